@@ -1,0 +1,1 @@
+"""A poet with a memory writes Song ci, and learns from its judges."""

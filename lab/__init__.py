@@ -1,0 +1,1 @@
+"""Experiments, prompt optimisation and the report."""

@@ -1,0 +1,135 @@
+"""Every setting of a run. An unknown key is a mistake."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, SecretStr
+
+from .base import Record
+from .limits import MAX_DRAFTS, MAX_ROUNDS
+
+RhymeBookName = Literal["cilin", "pingshui", "xinyun", "tongyun"]
+Dimension = Literal["informativeness", "aesthetic", "structure", "tonal", "rhyme"]
+RoleName = Literal["intention", "poet", "reviser", "judge", "memory"]
+Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
+Cap = Annotated[int, Field(ge=0, le=200)]
+
+
+class Section(Record):
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, hide_input_in_errors=True
+    )
+
+
+class RunSettings(Section):
+    cipai: str | None = None
+    title: str | None = None
+    k: int = Field(default=3, ge=1, le=MAX_DRAFTS)
+    rounds: Rounds | None = None
+    seed: int | None = Field(default=None, ge=0, lt=2**63)
+    judge_mode: Literal["relative", "absolute"] = "relative"
+    score_from: Literal["scores", "rank"] = "scores"
+    allusion_weight: float = Field(default=0.1, ge=0)
+    rhyme_weight: float = Field(default=0.2, ge=0)
+    rhyme_book: RhymeBookName = "cilin"
+
+
+class Provider(Section):
+    provider: Literal["openai"] = "openai"
+    api_key: SecretStr | None = Field(default=None, exclude=True)
+    api_key_env: str | None = None
+    base_url: str | None = None
+    base_url_env: str | None = None
+    timeout: float = Field(default=180, gt=0, description="Seconds for one call, its retries included.")
+    max_retries: int = Field(default=3, ge=0, le=20)
+    max_in_flight: int | None = Field(default=None, ge=1)
+
+
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
+class ModelSettings(Section):
+    provider_ref: str | None = None
+    model: str | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    max_tokens: int | None = Field(default=None, ge=1)
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    price: Price | None = None
+
+
+class LlmSettings(Section):
+    poet: ModelSettings = Field(default_factory=ModelSettings)
+    judge: ModelSettings = Field(default_factory=ModelSettings)
+    judges: list[ModelSettings] = Field(default_factory=list, max_length=16)
+    memory: ModelSettings = Field(default_factory=ModelSettings)
+    intention: ModelSettings = Field(default_factory=ModelSettings)
+    reviser: ModelSettings = Field(default_factory=ModelSettings)
+
+
+class IntentionSettings(Section):
+    enabled: bool = True
+    seed: str = Field(default="", max_length=2_000)
+    max_chars: int = Field(default=600, ge=20, le=10_000)
+
+
+class PromptSettings(Section):
+    profile: Literal["v1", "v2"] = "v2"
+    dir: str | None = Field(default=None, description="A folder whose files replace the shipped prompts.")
+    intention: IntentionSettings = Field(default_factory=IntentionSettings)
+
+
+class Switch(Section):
+    enabled: bool = False
+
+
+class MemorySettings(Section):
+    max_inspirations: Cap = 20
+    max_revision_checks: Cap = 20
+    max_avoid_patterns: Cap = 20
+    max_rhyme_lessons: Cap = 20
+    max_good_phrases: Cap = 10
+    max_bad_cases: Cap = 10
+    prompt_allusion_items: Cap = 8
+    prompt_allusion_forms_per_item: int = Field(default=2, ge=1, le=20)
+    frozen: bool = False
+
+
+class KgSettings(Section):
+    enabled: bool = True
+    top_k: int = Field(default=8, ge=1, le=50)
+    files: list[str] = Field(default_factory=list, description="The user's own allusions.")
+
+
+class RepairSettings(Section):
+    enabled: bool = True
+    model_tries: int = Field(default=2, ge=0, le=10)
+
+
+class ConvergenceSettings(Section):
+    target_score: float = Field(default=8.0, ge=0)
+    plateau_epsilon: float = Field(default=0.1, ge=0)
+    max_rounds: Rounds = 5
+    weights: dict[Dimension, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    max_tokens: int | None = Field(default=None, ge=1)
+    max_cost: float | None = Field(default=None, gt=0)
+
+
+class JudgeCacheSettings(Switch):
+    path: str | None = None
+
+
+class Config(Section):
+    run: RunSettings = Field(default_factory=RunSettings)
+    providers: dict[str, Provider] = Field(default_factory=dict)
+    llm: LlmSettings = Field(default_factory=LlmSettings)
+    prompts: PromptSettings = Field(default_factory=PromptSettings)
+    last_round_poem: Switch = Field(default_factory=Switch)
+    rhyme_memory: Switch = Field(default_factory=Switch)
+    memory_settings: MemorySettings = Field(default_factory=MemorySettings)
+    kg: KgSettings = Field(default_factory=KgSettings)
+    repair: RepairSettings = Field(default_factory=RepairSettings)
+    convergence: ConvergenceSettings = Field(default_factory=ConvergenceSettings)
+    judge_cache: JudgeCacheSettings = Field(default_factory=JudgeCacheSettings)

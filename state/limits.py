@@ -1,0 +1,8 @@
+"""Input past these is refused."""
+
+MAX_POEM_CHARS = 2_000
+MAX_TITLE_CHARS = 200
+MAX_DRAFTS = 32
+MAX_ROUNDS = 1_000
+MAX_REPLY_BYTES = 1 << 20
+MAX_CONFIG_BYTES = 1 << 20

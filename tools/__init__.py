@@ -1,0 +1,1 @@
+"""What the nodes call. Nothing here imports LangGraph."""
