@@ -27,7 +27,9 @@ class TraceEvent(Record):
     scores: dict[str, float]
     suggestions: int = Field(description="The number of faults in the selected poem's draft.")
     verdict: Literal["continue"] | StopReason
-    margin: float | None = Field(default=None, description="The selected poem's lead over the former champion.")
+    margin: float | None = Field(
+        default=None, description="The selected poem's lead over the former champion."
+    )
     regressions: list[str] = Field(default_factory=list)
     confirmation: float | None = Field(
         default=None, description="The lead over the champion of three rounds ago, if it was judged again."

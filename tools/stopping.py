@@ -56,7 +56,9 @@ def decide(rule: Rule, history: Sequence[Scores]) -> Stop | None:
     if not history:
         return None
     means = [weighted_mean(scores, rule.weights) for scores in history[-3:]]
-    flat_twice = len(means) == 3 and below(max(means[1] - means[0], means[2] - means[1]), rule.plateau_epsilon)
+    flat_twice = len(means) == 3 and below(
+        max(means[1] - means[0], means[2] - means[1]), rule.plateau_epsilon
+    )
     return first_reason(
         target=meets_target(rule, history[-1]),
         plateau=flat_twice and improved(rule, history),
