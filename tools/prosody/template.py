@@ -29,9 +29,24 @@ class Line:
     """Lines with one number rhyme together; under 平仄通叶 they differ in their last tone."""
     rhyme_optional: bool = False
     refrains: tuple[Refrain, ...] = ()
+    advisory: tuple[int, ...] = ()
+    """Positions, from 0, whose tone is customary but too thinly attested for a mismatch to be a fault."""
+    level_poems: tuple[int, ...] = ()
+    oblique_poems: tuple[int, ...] = ()
+    """How many poems have each tone at each position. Empty for a printed book's template."""
 
 
 @dataclass(frozen=True, slots=True)
+class Phrasing:
+    """Another attested way to break `lines[start:stop]` of a template, which run from rhyme to rhyme."""
+
+    start: int
+    stop: int
+    lines: tuple[Line, ...]
+    poems: int = 0
+
+
+@dataclass(frozen=True)
 class Template:
     cipai: str
     variant: int
@@ -39,3 +54,4 @@ class Template:
     stanza_lines: tuple[int, ...] | None
     """The number of lines in each stanza, or None where the breaks are not known."""
     poems: int = 0
+    phrasings: tuple[Phrasing, ...] = ()
