@@ -1,0 +1,41 @@
+"""Named poets, whose memory lasts from run to run."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+from ...state.errors import InputError
+from .database import Database
+
+Json = dict[str, Any]
+MAX_NAME_CHARS = 100
+
+
+def check_poet_name(name: str) -> str:
+    name = name.strip()
+    if not name or len(name) > MAX_NAME_CHARS or not name.isprintable():
+        raise InputError(f"a poet's name is one line of 1 to {MAX_NAME_CHARS} characters")
+    return name
+
+
+class Poets:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def all(self) -> list[Json]:
+        rows = self.database.rows("SELECT name, memory, updated FROM poets ORDER BY name")
+        return [row | {"memory": orjson.loads(row["memory"])} for row in rows]
+
+    def memory(self, name: str) -> Json | None:
+        rows = self.database.rows("SELECT memory FROM poets WHERE name = ?", [check_poet_name(name)])
+        return orjson.loads(rows[0]["memory"]) if rows else None
+
+    def change(self, name: str, revise: Callable[[Json | None], Json]) -> None:
+        """Read, revise and write in one transaction, so that two runs lose none of each other's lessons."""
+        with self.database.transaction() as connection:
+            memory = orjson.dumps(revise(self.memory(name))).decode()
+            connection.execute(
+                "INSERT OR REPLACE INTO poets VALUES (?, ?, ?)", (check_poet_name(name), memory, time.time())
+            )
