@@ -1,8 +1,8 @@
 """What a poet carries from round to round, and the patches that change it."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .base import Record
 
@@ -10,6 +10,7 @@ ListName = Literal[
     "inspirations", "revision_checks", "avoid_patterns", "rhyme_lessons", "good_phrases", "bad_cases"
 ]
 LIST_NAMES: tuple[ListName, ...] = get_args(ListName)
+PHRASE_LISTS: tuple[ListName, ...] = ("good_phrases", "bad_cases")
 GENERAL = "general"
 
 
@@ -19,6 +20,9 @@ class Entry(Record):
     scope: str = Field(default=GENERAL, description="`general`, or the one tune that the entry is for.")
     round: int = 0
     evidence: str = ""
+    held: int = Field(default=0, ge=0, description="Rounds in which the fault that it names stayed away.")
+    relapses: int = Field(default=0, ge=0, description="Rounds in which that fault came back.")
+    support: int = Field(default=0, ge=0, description="Times that it was proposed again.")
 
 
 class Memory(Record):
@@ -39,9 +43,14 @@ class Addition(Record):
     scope: Literal["general", "tune"] = "general"
     evidence: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, data: Any) -> Any:
+        return {"text": data} if isinstance(data, str) else data
+
 
 class Patch(Record):
-    """A removal is an entry's id or its text."""
+    """An addition may be a plain string. A removal is an entry's id or its text."""
 
     add_inspirations: list[Addition] = Field(default_factory=list)
     add_revision_checks: list[Addition] = Field(default_factory=list)
@@ -55,6 +64,12 @@ class Patch(Record):
     remove_rhyme_lessons: list[str] = Field(default_factory=list)
     remove_good_phrases: list[str] = Field(default_factory=list)
     remove_bad_cases: list[str] = Field(default_factory=list)
+
+    def additions(self, name: ListName) -> list[Addition]:
+        return getattr(self, f"add_{name}")
+
+    def removals(self, name: ListName) -> list[str]:
+        return getattr(self, f"remove_{name}")
 
 
 class Rejection(Record):

@@ -10,22 +10,21 @@ from typing import Literal
 from ..state.errors import ModelError, ReplyError
 from ..state.verdict import Ballot, Verdict
 from .agreement import agreement
+from .numerals import NUMBER, number
 from .roles import Call, Judge
-from .selection import margin, ranked, tally
+from .selection import beats, margin, ranked, tally
 
-__all__ = ["agreement", "cast_ballot", "margin", "plan_ballots", "ranked", "tally"]
+__all__ = ["agreement", "beats", "cast_ballot", "margin", "plan_ballots", "ranked", "tally"]
 
 Mode = Literal["relative", "absolute"]
 
-_NUMBER = r"(?:\d{1,2}|[一二两三四五六七八九十]{1,3})"
 _LABEL = r"(?:\d{1,2}(?![\d.分])|[A-Z](?![A-Za-z]))"
 _PLACE = re.compile(
-    rf"第\s*(?P<a>{_NUMBER})\s*[首篇号](?:词作|作品|词)?"
+    rf"第\s*(?P<a>{NUMBER})\s*[首篇号](?:词作|作品|词)?"
     rf"|(?:候选词?|作品|词作|编号|(?i:poem|candidate))\s*[#＃]?\s*(?P<b>{_LABEL}|[一二三四五六七八九十](?![一-鿿]))"
     r"|(?P<c>\d{1,2})\s*号(?:词作|作品|候选|词)?"
     r"|[前后上下]一首"
 )
-_DIGITS = "一二三四五六七八九"
 
 
 def plan_ballots(ids: list[str], judges: int, mode: Mode, turn: int) -> list[tuple[int, list[str]]]:
@@ -85,13 +84,13 @@ def _rank(judge: Judge, cipai: str, title: str, texts: Sequence[str], call: Call
 
 
 def _without_places(reason: str, own: int, texts: Sequence[str]) -> str:
-    """ "第二首" means nothing outside its ballot, so name the poem by its opening instead."""
+    """第二首 means nothing outside its ballot, so name the poem by its opening instead."""
 
     def name(match: re.Match[str]) -> str:
         label = match["a"] or match["b"] or match["c"]
         if label is None:
             return "另一首"
-        place = _index(label)
+        place = ord(label) - ord("A") if label.isupper() else number(label) - 1
         if place == own:
             return "此词"
         if not 0 <= place < len(texts):
@@ -100,13 +99,3 @@ def _without_places(reason: str, own: int, texts: Sequence[str]) -> str:
         return f"以“{opening[0]}”起句的一首" if opening else "另一首"
 
     return _PLACE.sub(name, reason)
-
-
-def _index(label: str) -> int:
-    """From 0, for 2, B or 二."""
-    if label.isdecimal():
-        return int(label) - 1
-    if label.isascii():
-        return ord(label) - ord("A")
-    tens, ten, units = label.replace("两", "二").rpartition("十")
-    return (10 * (_DIGITS.find(tens) + 1) if ten else 0) + (_DIGITS.find(units) + 1 if units else 0) - 1

@@ -83,15 +83,21 @@ def ranked(candidates: Sequence[Candidate], turn: int = 0) -> list[Candidate]:
     """Best first. A full tie is drawn by lot from `turn`, so that it favours no candidate's number."""
     drawn = sorted(candidates, key=lambda candidate: candidate.id)
     random.Random(f"tie/{turn}").shuffle(drawn)
-    return sorted(
-        drawn,
-        key=lambda candidate: (
-            not is_sound(candidate),
-            not candidate.conforms,
-            candidate.selection_score is None,
-            -(candidate.selection_score or 0.0),
-            candidate.rank or float("inf"),
-        ),
+    return sorted(drawn, key=_standing)
+
+
+def beats(a: Candidate, b: Candidate) -> bool:
+    """Whether `a` ranks above `b` with no lot drawn."""
+    return _standing(a) < _standing(b)
+
+
+def _standing(candidate: Candidate) -> tuple[float, ...]:
+    return (
+        not is_sound(candidate),
+        not candidate.conforms,
+        candidate.selection_score is None,
+        -(candidate.selection_score or 0.0),
+        candidate.rank or float("inf"),
     )
 
 
