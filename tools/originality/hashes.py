@@ -1,0 +1,48 @@
+"""The hashes that the copy index is built from and searched by. Changing one means building it again."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+RUN = 7
+"""This many characters in a row from one earlier poem are a copy."""
+SEED = 4
+SYMBOL_BITS = 6
+GAP = 0
+"""The symbol between two poems, which no character has."""
+PRINT_BITS = 16
+BUCKET_BITS = 20
+
+
+def code_points(text: str) -> NDArray[np.uint64]:
+    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4").astype(np.uint64)
+
+
+def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """SplitMix64's finaliser: every input bit reaches every output bit."""
+    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> 31)
+
+
+def symbols(codes: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    """Each character as one of 63 symbols: enough to recognise a run, too little to read it."""
+    return (_mixed(codes) % ((1 << SYMBOL_BITS) - 1) + 1).astype(np.uint8)
+
+
+def seeds(sketch: NDArray[np.uint8], step: int = 1) -> NDArray[np.uint32]:
+    """The SEED symbols from every `step`th position on, as one number."""
+    count = max(0, len(sketch) - SEED + 1)
+    packed = sketch[:count:step].astype(np.uint32)
+    for offset in range(1, SEED):
+        packed <<= SYMBOL_BITS
+        packed |= sketch[offset : offset + count : step]
+    return packed
+
+
+def run_hashes(codes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A hash of the RUN characters from each position on."""
+    count = max(0, len(codes) - RUN + 1)
+    hashes = np.zeros(count, dtype=np.uint64)
+    for offset in range(RUN):
+        hashes = _mixed(hashes + codes[offset : offset + count])
+    return hashes >> (64 - BUCKET_BITS - PRINT_BITS)
