@@ -1,0 +1,15 @@
+"""The checker, as the poet's and the reviser's metrics use it."""
+
+from ...state.brief import Brief
+from ...state.poem import Form
+from ..repair import form_of
+
+MAX_FAULTS_NAMED = 8
+
+
+def strict_check(text: str, brief: Brief) -> Form:
+    return form_of(text, brief.cipai, brief.rhyme_book)
+
+
+def fault_remarks(form: Form) -> str:
+    return " ".join(fault["message"] for fault in form.faults[:MAX_FAULTS_NAMED])
