@@ -1,8 +1,20 @@
 """Every setting of a run. An unknown key is a mistake."""
 
-from typing import Annotated, Any, Literal
+import re
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, SecretStr
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    SecretStr,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from .base import Record
 from .limits import MAX_DRAFTS, MAX_ROUNDS
@@ -13,11 +25,54 @@ RoleName = Literal["intention", "poet", "reviser", "judge", "memory"]
 Rounds = Annotated[int, Field(ge=1, le=MAX_ROUNDS)]
 Cap = Annotated[int, Field(ge=0, le=200)]
 
+_KEY_LIKE = re.compile(r"\bsk-|(?=[A-Za-z]*\d)[A-Za-z\d]{20}|[\w-]{48}", re.ASCII)
+
+
+def looks_like_key(text: str) -> bool:
+    return _KEY_LIKE.search(text) is not None
+
+
+def _variable_name(name: str) -> str:
+    one_case = name.isupper() or name.islower()
+    if not (name.isascii() and name.isidentifier() and one_case) or looks_like_key(name):
+        raise ValueError("should be the name of a variable, such as MY_API_KEY; its value goes in .env")
+    return name
+
+
+def api_root(url: str) -> str:
+    """A base URL is stored with the run, so it may not carry a password or a query."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or not url.isascii() or not url.isprintable() or re.search(r"[ @?#]", url):
+        raise ValueError("should be an address such as https://api.example.com/v1, with no password or query")
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
+
 
 class Section(Record):
     model_config = ConfigDict(
         extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, hide_input_in_errors=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_default(cls, data: Any) -> Any:
+        """`llm:` with nothing under it, or `k:` with nothing after it, sets nothing."""
+        if not isinstance(data, dict):
+            return {} if data is None else data
+        known = cls.model_fields
+        return {key: value for key, value in data.items() if value not in (None, "") or key not in known}
 
 
 class RunSettings(Section):
@@ -36,10 +91,11 @@ class RunSettings(Section):
 class Provider(Section):
     provider: Literal["openai"] = "openai"
     api_key: SecretStr | None = Field(default=None, exclude=True)
-    api_key_env: str | None = None
-    base_url: str | None = None
-    base_url_env: str | None = None
-    timeout: float = Field(default=180, gt=0, description="Seconds for one call, its retries included.")
+    api_key_env: VariableName | None = None
+    api_key_from: str | None = Field(default=None, description="The config file that holds `api_key`.")
+    base_url: Annotated[str, AfterValidator(api_root)] | None = None
+    base_url_env: VariableName | None = None
+    timeout: float = Field(default=180, gt=0, le=86_400, description="Seconds for a call and its retries.")
     max_retries: int = Field(default=3, ge=0, le=20)
     max_in_flight: int | None = Field(default=None, ge=1)
 
@@ -52,12 +108,19 @@ class Price(Section):
 
 
 class ModelSettings(Section):
-    provider_ref: str | None = None
-    model: str | None = None
+    provider_ref: Name | None = None
+    model: Name | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_tokens: int | None = Field(default=None, ge=1)
-    extra_body: dict[str, Any] = Field(default_factory=dict)
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
     price: Price | None = None
+
+    @field_validator("extra_body")
+    @classmethod
+    def _only_extras(cls, body: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := sorted({"model", "messages", "stream", "n", "api_key"} & body.keys()):
+            raise ValueError(f"may not set {', '.join(taken)}")
+        return body
 
 
 class LlmSettings(Section):
@@ -67,6 +130,11 @@ class LlmSettings(Section):
     memory: ModelSettings = Field(default_factory=ModelSettings)
     intention: ModelSettings = Field(default_factory=ModelSettings)
     reviser: ModelSettings = Field(default_factory=ModelSettings)
+
+    def roles(self) -> dict[str, ModelSettings]:
+        """Each role and each seat of the panel, by its key under `llm`."""
+        named = {role: getattr(self, role) for role in get_args(RoleName)}
+        return named | {f"judges.{seat}": judge for seat, judge in enumerate(self.judges)}
 
 
 class IntentionSettings(Section):
@@ -100,7 +168,9 @@ class MemorySettings(Section):
 class KgSettings(Section):
     enabled: bool = True
     top_k: int = Field(default=8, ge=1, le=50)
-    files: list[str] = Field(default_factory=list, description="The user's own allusions.")
+    files: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        default_factory=list, description="The user's own allusions."
+    )
 
 
 class RepairSettings(Section):
@@ -115,6 +185,13 @@ class ConvergenceSettings(Section):
     weights: dict[Dimension, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
     max_tokens: int | None = Field(default=None, ge=1)
     max_cost: float | None = Field(default=None, gt=0)
+
+    @field_validator("weights")
+    @classmethod
+    def _something_counts(cls, weights: dict[Dimension, float]) -> dict[Dimension, float]:
+        if not any(weights.get(dimension, 1) for dimension in get_args(Dimension)):
+            raise ValueError("should give at least one dimension a weight above 0")
+        return weights
 
 
 class JudgeCacheSettings(Switch):

@@ -1,0 +1,1 @@
+"""Chat models of any OpenAI-compatible vendor, what they cost, and which of them plays each role."""

@@ -1,0 +1,137 @@
+"""One attempt at a call, through ChatOpenAI. Only this module imports the client, which is slow to load."""
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+import openai
+from langchain_openai import ChatOpenAI
+
+from ...state.base import Json
+from ...state.call import Message
+from ...state.limits import MAX_REPLY_BYTES
+from .answers import Usage, error_text, is_answer, parse_body, reported_usage, storable, without_thinking
+from .endpoint import OPENAI_KEY, Endpoint, is_loopback
+from .failures import Failure, refused
+
+CONNECT_SECONDS = 10
+_PLAIN_HEADERS = {
+    "host",
+    "accept",
+    "accept-encoding",
+    "connection",
+    "content-length",
+    "content-type",
+    "user-agent",
+}
+
+# Where the attempt in this task notes its tokens: ChatOpenAI gives none for a reply that it rejects.
+_meter: ContextVar[Usage] = ContextVar("meter")
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    finish_reason: str | None
+
+
+class _ScreeningClient(httpx2.AsyncClient):
+    """Sends only this endpoint's credentials, and hands on only a completion of bounded size."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
+        super().__init__(limits=limits, follow_redirects=False, trust_env=not is_loopback(endpoint.url))
+        self._endpoint = endpoint
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        if self._endpoint.key_source != OPENAI_KEY:
+            # The client adds headers from OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like.
+            for name in set(request.headers) - _PLAIN_HEADERS:
+                del request.headers[name]
+        if self._endpoint.key:
+            request.headers["Authorization"] = f"Bearer {self._endpoint.key}"
+        response = await super().send(request, **options | {"stream": True, "follow_redirects": False})
+        raw = bytearray()
+        async with contextlib.aclosing(response), contextlib.aclosing(response.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                raw += chunk
+                if len(raw) > MAX_REPLY_BYTES:
+                    raise Failure(f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MB")
+        body = parse_body(bytes(raw))
+        _meter.get().add(reported_usage(body) or Usage())
+        if response.is_redirect:
+            raise refused(response.status_code, "a redirect, which a key never follows", {})
+        if not (response.is_success and is_answer(body)):
+            message = " ".join(self._endpoint.redact(storable(error_text(body))).split())[:400]
+            raise refused(response.status_code, self._endpoint.redact_error(message), response.headers)
+        return httpx2.Response(
+            200, content=bytes(raw), request=request, headers={"content-type": "text/json"}
+        )
+
+
+class Connection:
+    """A provider's connection pool and its limit on calls in flight, shared by every run in the process."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._client = _ScreeningClient(endpoint)
+        self._chats: dict[str, ChatOpenAI] = {}
+        limit = endpoint.max_in_flight
+        self.slot = asyncio.Semaphore(limit) if limit else contextlib.nullcontext()
+
+    def chat(self, model: str) -> ChatOpenAI:
+        async def placeholder() -> str:
+            """The key is added on the way out, so no LangChain object or trace holds it."""
+            return "none"
+
+        if model not in self._chats:
+            self._chats[model] = ChatOpenAI(
+                model=model,
+                base_url=self._endpoint.url,
+                api_key=placeholder,
+                http_async_client=self._client,
+                http_socket_options=(),
+                openai_proxy=None,
+                timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+                max_retries=0,
+                use_responses_api=False,
+                disable_streaming=True,
+                cache=False,  # A host program's global cache would make the k drafts one.
+            )
+        return self._chats[model]
+
+    async def ask(self, model: str, messages: Sequence[Message], fields: Json, used: Usage) -> Answer:
+        """Raises Failure. Fields go as `extra_body`, where the client neither renames nor drops them."""
+        _meter.set(used)
+        try:
+            reply = await self.chat(model).ainvoke([dict(m) for m in messages], extra_body=fields or None)
+        except (openai.OpenAIError, httpx2.HTTPError, OSError) as error:
+            cause: BaseException = error
+            while cause.__cause__ and str(cause.__cause__):
+                cause = cause.__cause__
+            raise Failure(f"the connection failed: {self._describe(cause)}") from None
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise Failure(f"the reply is malformed: {self._describe(error)}") from None
+        finish = reply.response_metadata.get("finish_reason")
+        text = self._endpoint.redact(without_thinking(storable(reply.text)))
+        if (refusal := reply.additional_kwargs.get("refusal")) or finish == "content_filter":
+            raise Failure(f"the model refused: {self._describe(refusal or finish)}")
+        if not text and finish == "length":
+            raise Failure("thinking used up the token limit before any answer; raise the role's max_tokens")
+        if not text:
+            raise Failure("the reply is empty")
+        return Answer(text, self._describe(finish) if finish else None)
+
+    def _describe(self, cause: object) -> str:
+        return " ".join(self._endpoint.redact_error(storable(str(cause))).split())[:200]
+
+
+@functools.cache
+def connection(endpoint: Endpoint, loop: asyncio.AbstractEventLoop) -> Connection:
+    """Sockets belong to one loop, and a forked child has its own."""
+    return Connection(endpoint)
