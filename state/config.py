@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from .base import Record
+from .base import Json, Record
 from .limits import MAX_DRAFTS, MAX_ROUNDS
 
 RhymeBookName = Literal["cilin", "pingshui", "xinyun", "tongyun"]
@@ -92,7 +92,6 @@ class Provider(Section):
     provider: Literal["openai"] = "openai"
     api_key: SecretStr | None = Field(default=None, exclude=True)
     api_key_env: VariableName | None = None
-    api_key_from: str | None = Field(default=None, description="The config file that holds `api_key`.")
     base_url: Annotated[str, AfterValidator(api_root)] | None = None
     base_url_env: VariableName | None = None
     timeout: float = Field(default=180, gt=0, le=86_400, description="Seconds for a call and its retries.")
@@ -210,3 +209,11 @@ class Config(Section):
     repair: RepairSettings = Field(default_factory=RepairSettings)
     convergence: ConvergenceSettings = Field(default_factory=ConvergenceSettings)
     judge_cache: JudgeCacheSettings = Field(default_factory=JudgeCacheSettings)
+
+    def to_json_with_keys(self) -> Json:
+        """For layering in memory. A typed key stays a SecretStr, which no JSON writer accepts."""
+        data = self.to_json()
+        for name, provider in self.providers.items():
+            if provider.api_key:
+                data["providers"][name]["api_key"] = provider.api_key
+        return data

@@ -12,11 +12,11 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
-class Usage:
+class Tokens:
     input_tokens: int = 0
     output_tokens: int = 0
 
-    def add(self, other: "Usage") -> None:
+    def add(self, other: "Tokens") -> None:
         self.input_tokens += other.input_tokens
         self.output_tokens += other.output_tokens
 
@@ -44,14 +44,14 @@ def is_answer(body: Any) -> bool:
     return isinstance(body, dict) and bool(body.get("choices")) and not body.get("error")
 
 
-def reported_usage(body: Any) -> Usage | None:
+def reported_usage(body: Any) -> Tokens | None:
     usage = body.get("usage") if isinstance(body, dict) else None
     if not isinstance(usage, dict):
         return None
     counts = [usage.get(f"{part}_tokens") for part in ("prompt", "completion", "total")]
     prompt, completion, total = (n if isinstance(n, int) and 0 < n < 2**32 else 0 for n in counts)
     # Gemini bills thinking as output, but counts it only in the total.
-    return Usage(prompt, max(completion, total - prompt)) if prompt or completion or total else None
+    return Tokens(prompt, max(completion, total - prompt)) if prompt or completion or total else None
 
 
 def error_text(body: Any) -> str:

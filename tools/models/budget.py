@@ -23,33 +23,35 @@ class Budget:
         self.max_cost = max_cost
         self.spent_tokens = spent_tokens
         self.spent_cost = spent_cost
+        self.parent = parent
         self._held_tokens = 0
         self._held_cost = 0.0
         self._in_flight = 0
         self._chain: list[Budget] = [self, *(parent._chain if parent else [])]
         self._settled: threading.Condition = parent._settled if parent else threading.Condition()
 
-    def _cap_passed(self, tokens: int, cost: float | None, *, with_held: bool = False) -> str | None:
-        for budget in self._chain:
-            total_tokens = budget.spent_tokens + tokens + with_held * budget._held_tokens
-            total_cost = budget.spent_cost + (cost or 0) + with_held * budget._held_cost
-            if budget.max_tokens is not None and total_tokens > budget.max_tokens:
-                return f"{budget.max_tokens:,} tokens ({budget.spent_tokens:,} spent)"
-            if budget.max_cost is not None and total_cost > budget.max_cost:
-                return f"${budget.max_cost:g} (${budget.spent_cost:.4f} spent)"
+    def _own_cap_passed(self, tokens: int, cost: float | None) -> str | None:
+        if self.max_tokens is not None and self.spent_tokens + tokens > self.max_tokens:
+            return f"{self.max_tokens:,} tokens ({self.spent_tokens:,} spent)"
+        if self.max_cost is not None and self.spent_cost + (cost or 0) > self.max_cost:
+            return f"${self.max_cost:g} (${self.spent_cost:.4f} spent)"
         return None
 
-    def affords(self, tokens: int, cost: float | None) -> bool:
+    def affords_alone(self, tokens: int, cost: float | None) -> bool:
         """Whether this much more fits beside what is spent. Calls in flight do not sway the answer."""
+        return self._own_cap_passed(tokens, cost) is None
+
+    def affords(self, tokens: int, cost: float | None) -> bool:
         with self._settled:
-            return self._cap_passed(tokens, cost) is None
+            return all(budget.affords_alone(tokens, cost) for budget in self._chain)
 
     def _reserve(self, tokens: int, cost: float) -> None:
         with self._settled:
             while True:
-                if cap := self._cap_passed(tokens, cost):
-                    raise BudgetError(f"the next call could pass the cap of {cap}")
-                if not self._cap_passed(tokens, cost, with_held=True):
+                for budget in self._chain:
+                    if cap := budget._own_cap_passed(tokens, cost):
+                        raise BudgetError(f"the next call could pass the cap of {cap}")
+                if all(b.affords_alone(tokens + b._held_tokens, cost + b._held_cost) for b in self._chain):
                     break
                 self._settled.wait()  # A call in flight may use less than it holds.
             for budget in self._chain:

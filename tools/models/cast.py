@@ -6,7 +6,8 @@ from ...state.base import Json
 from ...state.config import Config, ModelSettings
 from ...state.errors import InputError
 from ..roles import EMBEDDED, Judge, MemoryEditor, Planner, Poet, Reviser
-from .answers import Usage
+from ..settings import load_env
+from .answers import Tokens
 from .chat import VendorModel, chat_model
 from .judge_cache import CachedJudge, open_cache
 
@@ -64,9 +65,10 @@ class Cast:
 
     def require_keys(self) -> None:
         """Raise InputError now for what would otherwise stop the run after calls were paid for."""
+        load_env()
         for key, model in self.models.items():
             _ = model.endpoint
-            if self.config.convergence.max_cost is not None and model.cost(Usage()) is None:
+            if self.config.convergence.max_cost is not None and model.cost(Tokens()) is None:
                 raise InputError(
                     f"convergence.max_cost needs the price of {model.name}, which is unknown: set "
                     f"llm.{key}.price to {{input: …, output: …}} in US dollars for a million tokens"
@@ -93,7 +95,7 @@ def judge_for(config: Config, settings: ModelSettings) -> Judge:
 def cast_roles(config: Config) -> Cast:
     """Needs no key and no network."""
     from .. import chat_roles
-    from ..embedded.editor import EmbeddedEditor
+    from ..embedded.editor import EmbeddedMemoryEditor
     from ..embedded.planner import EmbeddedPlanner
     from ..embedded.poet import EmbeddedPoet
     from ..embedded.reviser import EmbeddedReviser
@@ -109,7 +111,7 @@ def cast_roles(config: Config) -> Cast:
         poet=chat_roles.ChatPoet(poet, config) if poet else EmbeddedPoet(),
         reviser=chat_roles.ChatReviser(reviser, config) if reviser else EmbeddedReviser(),
         judges=[_judge(config, models.get(key), seat) for seat, key in enumerate(seats)],
-        editor=chat_roles.ChatMemoryEditor(memory, config) if memory else EmbeddedEditor(),
+        editor=chat_roles.ChatMemoryEditor(memory, config) if memory else EmbeddedMemoryEditor(),
         config=config,
         models=models,
     )

@@ -13,7 +13,7 @@ from ...state.call import Message, Reply
 from ...state.config import Config, ModelSettings, Provider
 from ...state.errors import InputError, ModelError, VendorError
 from . import loop
-from .answers import Usage
+from .answers import Tokens
 from .dialect import Dialect
 from .endpoint import Endpoint, find_endpoint
 from .failures import Failure
@@ -46,7 +46,7 @@ def _pause(state: tenacity.RetryCallState) -> float:
 
 @dataclass
 class _Bill:
-    usage: Usage = field(default_factory=Usage)
+    usage: Tokens = field(default_factory=Tokens)
     attempts: int = 0
 
 
@@ -57,7 +57,6 @@ class VendorModel:
         self.settings = settings
         self._provider_name = provider_name
         self._provider = provider
-        self._longest_reply = USUAL_REPLY_TOKENS
 
     @property
     def name(self) -> str:
@@ -68,11 +67,17 @@ class VendorModel:
         """Raises InputError, naming the variable to set."""
         return find_endpoint(self._provider_name, self._provider)
 
-    def cost(self, usage: Usage) -> float | None:
+    @functools.cached_property
+    def _dialect(self) -> Dialect:
+        known_as = (self.endpoint.url, self.settings.model_dump_json())
+        return _dialects.setdefault(known_as, Dialect(self.settings, self.endpoint.host))
+
+    def cost(self, usage: Tokens) -> float | None:
         return cost_of(usage, self.settings, self.endpoint.url)
 
     def estimate(self, messages: Sequence[Message]) -> tuple[int, float | None]:
-        usage = Usage(_prompt_tokens(messages), self.settings.max_tokens or self._longest_reply)
+        reply_tokens = self.settings.max_tokens or max(USUAL_REPLY_TOKENS, self._dialect.longest_reply)
+        usage = Tokens(_prompt_tokens(messages), reply_tokens)
         return usage.input_tokens + usage.output_tokens, self.cost(usage)
 
     def complete(self, messages: Sequence[Message]) -> Reply:
@@ -116,22 +121,21 @@ class VendorModel:
 
     async def _attempt(self, line: "Connection", messages: Sequence[Message], bill: _Bill) -> "Answer":
         """Sending again without a field that the model refused uses up no retry."""
-        known_as = (self.endpoint.url, self.settings.model_dump_json())
-        dialect = _dialects.setdefault(known_as, Dialect(self.settings, self.endpoint.host))
+        dialect = self._dialect
         while True:
-            fields, used = dialect.fields, Usage()
+            fields, used = dialect.fields, Tokens()
             bill.attempts += 1
             try:
                 answer = await line.ask(self.name, messages, fields, used)
-                if used == Usage():
-                    used = Usage(_prompt_tokens(messages), _tokens_in(answer.text))
+                if used == Tokens():
+                    used = Tokens(_prompt_tokens(messages), _tokens_in(answer.text))
                 return answer
             except Failure as failure:
                 if not dialect.adapt(fields, failure):
                     raise
             finally:
                 bill.usage.add(used)
-                self._longest_reply = max(self._longest_reply, used.output_tokens)
+                dialect.longest_reply = max(dialect.longest_reply, used.output_tokens)
 
     def _error(self, failure: Failure, bill: _Bill) -> ModelError | VendorError:
         endpoint = self.endpoint

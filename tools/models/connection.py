@@ -15,7 +15,7 @@ from langchain_openai import ChatOpenAI
 from ...state.base import Json
 from ...state.call import Message
 from ...state.limits import MAX_REPLY_BYTES
-from .answers import Usage, error_text, is_answer, parse_body, reported_usage, storable, without_thinking
+from .answers import Tokens, error_text, is_answer, parse_body, reported_usage, storable, without_thinking
 from .endpoint import OPENAI_KEY, Endpoint, is_loopback
 from .failures import Failure, refused
 
@@ -31,7 +31,7 @@ _PLAIN_HEADERS = {
 }
 
 # Where the attempt in this task notes its tokens: ChatOpenAI gives none for a reply that it rejects.
-_meter: ContextVar[Usage] = ContextVar("meter")
+_meter: ContextVar[Tokens] = ContextVar("meter")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class _ScreeningClient(httpx2.AsyncClient):
                 if len(raw) > MAX_REPLY_BYTES:
                     raise Failure(f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MB")
         body = parse_body(bytes(raw))
-        _meter.get().add(reported_usage(body) or Usage())
+        _meter.get().add(reported_usage(body) or Tokens())
         if response.is_redirect:
             raise refused(response.status_code, "a redirect, which a key never follows", {})
         if not (response.is_success and is_answer(body)):
@@ -105,7 +105,7 @@ class Connection:
             )
         return self._chats[model]
 
-    async def ask(self, model: str, messages: Sequence[Message], fields: Json, used: Usage) -> Answer:
+    async def ask(self, model: str, messages: Sequence[Message], fields: Json, used: Tokens) -> Answer:
         """Raises Failure. Fields go as `extra_body`, where the client neither renames nor drops them."""
         _meter.set(used)
         try:

@@ -1,4 +1,4 @@
-"""The request fields that one model accepts, learned from its refusals and kept for the process."""
+"""What the process has learned of one model: the fields it accepts, and how long it can answer."""
 
 import logging
 import re
@@ -22,6 +22,7 @@ _OPTIONAL = {
 class Dialect:
     def __init__(self, settings: ModelSettings, host: str) -> None:
         self._model = settings.model
+        self.longest_reply = 0
         # DeepSeek ignores the new field in silence, while a model that wants it says so.
         wants_new_field = host == "api.openai.com" or host.endswith(".openai.azure.com")
         self._limit_field = _LIMIT_FIELDS[wants_new_field]

@@ -1,6 +1,5 @@
 """A provider's address and key, which are only ever found together."""
 
-import contextlib
 import ipaddress
 import os
 import re
@@ -9,8 +8,6 @@ from urllib.parse import urlsplit
 
 from ...state.config import Provider, api_root
 from ...state.errors import InputError
-from ..settings import load_config, load_env
-from ..settings.vault import typed_key
 
 OPENAI_KEY = "OPENAI_API_KEY"
 OPENAI_URL = "https://api.openai.com/v1"
@@ -56,22 +53,12 @@ def _variable(name: str | None) -> str:
     return os.environ.get(name, "").strip() if name else ""
 
 
-def _typed_key(name: str, provider: Provider) -> str | None:
-    """A run that is resumed in a new process reads a typed key from its config file again."""
-    may_have_one = provider.api_key_from or (provider.base_url and not provider.api_key_env)
-    if may_have_one and not typed_key(name, provider):
-        for path in dict.fromkeys([provider.api_key_from, None]):
-            with contextlib.suppress(InputError):
-                load_config(path)
-    return typed_key(name, provider)
-
-
 def _variables(name: str, provider: Provider, typed: bool) -> tuple[str | None, str | None]:
     """The names of the key's variable and the address's. Half of a known pair implies the other half."""
     key_name, url_name = provider.api_key_env, provider.base_url_env
     if typed or provider.base_url:
         return key_name, url_name
-    if not key_name and not url_name and not provider.api_key_from:
+    if not key_name and not url_name:
         key_name = next(filter(_variable, PAIRS), None)
         if key_name is None:
             raise InputError(
@@ -100,8 +87,7 @@ def _address(name: str, provider: Provider, key_name: str | None, url_name: str 
 
 
 def find_endpoint(name: str, provider: Provider) -> Endpoint:
-    load_env()
-    typed = _typed_key(name, provider)
+    typed = provider.api_key.get_secret_value() if provider.api_key else ""
     key_name, url_name = _variables(name, provider, bool(typed))
     key = (typed or _variable(key_name)).strip()
     source = f"providers.{name}.api_key" if typed or not key_name else key_name
@@ -109,11 +95,6 @@ def find_endpoint(name: str, provider: Provider) -> Endpoint:
         also = f" and {url_name}" if url_name and not (provider.base_url or _variable(url_name)) else ""
         raise InputError(f"provider {name} has no key: set {key_name}{also} in .env")
     url = _address(name, provider, None if typed else key_name, url_name)
-    if not key and provider.api_key_from:
-        raise InputError(
-            f"provider {name} has no key: a typed key is never stored, and {provider.api_key_from} no longer "
-            "gives one for this address; name a config file that does in POET_EVOLVE_CONFIG"
-        )
     if not key and not is_loopback(url):
         raise InputError(f"provider {name} has no key: name its variable in providers.{name}.api_key_env")
     if not re.fullmatch(r"[!-~]*", key):

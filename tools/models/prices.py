@@ -3,7 +3,7 @@
 import functools
 
 from ...state.config import ModelSettings
-from .answers import Usage
+from .answers import Tokens
 
 
 @functools.cache
@@ -19,7 +19,7 @@ def _seller(model: str, url: str | None) -> str | None:
     return None
 
 
-def cost_of(usage: Usage, settings: ModelSettings, url: str | None) -> float | None:
+def cost_of(usage: Tokens, settings: ModelSettings, url: str | None) -> float | None:
     if price := settings.price:
         return (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6
     if not settings.model or not (seller := _seller(settings.model, url)):

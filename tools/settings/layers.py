@@ -56,13 +56,9 @@ def _anchor_paths(data: Json, folder: Path) -> None:
 def _with_file(data: Json, path: Path) -> Json:
     layer = _unshared(read_mapping(path))
     _anchor_paths(layer, path.parent)
-    providers = _mapping_at(layer, "providers")
-    for provider in providers.values():
-        if isinstance(provider, dict) and provider.get("api_key"):
-            provider["api_key_from"] = os.path.abspath(path)
     result = merged(data, layer)
     # A provider is replaced whole, or one layer's key could go to another layer's address.
-    _mapping_at(result, "providers").update(providers)
+    _mapping_at(result, "providers").update(_mapping_at(layer, "providers"))
     return result
 
 

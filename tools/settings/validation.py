@@ -9,7 +9,6 @@ from pydantic import BaseModel, ValidationError
 from ...state.base import Json
 from ...state.config import Config
 from ...state.errors import InputError
-from . import vault
 from .mapping import safe_name
 
 _EXPECTED = {
@@ -81,6 +80,4 @@ def parse_config(data: Json) -> Config:
         if (ref := settings.provider_ref) and ref not in config.providers:
             choices = _choices(ref, list(config.providers))
             raise InputError(f"llm.{role}.provider_ref: {safe_name(ref)} is not under providers{choices}")
-    for name, provider in config.providers.items():
-        vault.keep(name, provider)
     return config
