@@ -20,10 +20,11 @@ Mode = Literal["relative", "absolute"]
 
 _LABEL = r"(?:\d{1,2}(?![\d.分])|[A-Z](?![A-Za-z]))"
 _PLACE = re.compile(
-    rf"第\s*(?P<a>{NUMBER})\s*[首篇号](?:词作|作品|词)?"
-    rf"|(?:候选词?|作品|词作|编号|(?i:poem|candidate))\s*[#＃]?\s*(?P<b>{_LABEL}|[一二三四五六七八九十](?![一-鿿]))"
+    r"(?P<verse>「[^」]*」)"
+    rf"|第\s*(?P<a>{NUMBER})\s*[首篇号](?:词作|作品|词)?"
+    rf"|(?:候选词?|作品|词作|编号|(?i:poem|candidate))\s*[#＃]?\s*(?P<b>{_LABEL}|[一二三四五六七八九十](?![一-鿿])) ?"
     r"|(?P<c>\d{1,2})\s*号(?:词作|作品|候选|词)?"
-    r"|[前后上下]一首"
+    r"|(?<![得不])[前后上下]一首"
 )
 
 
@@ -87,6 +88,8 @@ def _without_places(reason: str, own: int, texts: Sequence[str]) -> str:
     """第二首 means nothing outside its ballot, so name the poem by its opening instead."""
 
     def name(match: re.Match[str]) -> str:
+        if match["verse"]:
+            return match[0]
         label = match["a"] or match["b"] or match["c"]
         if label is None:
             return "另一首"

@@ -16,8 +16,8 @@ LOOK_BACK = 3
 CONFIRMATIONS = 6
 # Both are set by benchmarks/stopping.py. The best of k equal poems leads by noise alone, so a
 # margin must be well above epsilon before it rules a plateau out.
-CLEAR_MARGIN = 0.75
-FLAT_EPSILONS = 2.5
+CLEAR_MARGIN = 1.0
+FLAT_EPSILONS = 2.3
 
 
 def dimensions(candidate: Candidate) -> dict[str, float]:

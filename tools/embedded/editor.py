@@ -68,7 +68,7 @@ def _new_words(line: str, brief: Brief) -> Iterator[str]:
 
 
 def _feet(clauses: Sequence[str]) -> Iterator[str]:
-    """A clause falls into pairs of characters, but for the last three of an odd one, which may split either way."""
+    """A clause falls into pairs, but for the last three characters of an odd one, which split either way."""
     for clause in clauses:
         end = len(clause) - 3 * (len(clause) % 2)
         yield from (clause[start : start + 2] for start in range(0, end, 2))

@@ -17,10 +17,12 @@ _NOT_THE_MOON = r"(?![明孤皎圆新残秋红冰]?[月日])"
 _RUN_TERMS = {
     "a round of this run": rf"(?:本|这一?|此|上一?|前一|下一|第\s*{NUMBER}\s*)轮(?!廓){_NOT_THE_MOON}"
     r"|本次|本回合|\b(?:this|last|previous) round\b|(?<![a-z])round\s*\d",
-    "a candidate": rf"候选(?![字韵])|(?:入选|胜出|获胜|落选)的?(?:作品|词作|之作)|第\s*{NUMBER}\s*[首篇稿]|[上前]一首"
+    "a candidate": r"候选(?![字韵])|(?:入选|胜出|获胜|落选)的?(?:作品|词作|之作)"
+    rf"|第\s*{NUMBER}\s*[首篇稿]|[上前]一首"
     rf"|{NUMBER}\s*号(?:作品|词|稿)|(?:作品|词作|稿件|编号)\s*#?(?:\d|[a-f](?![a-z]))"
     r"|(?<![a-z])(?:r\d+c\d+|c\d+(?![a-z])|candidate|poem\s*#?\d)",
-    "a score or rank": rf"\d\s*分(?!钟)|\d\s*/\s*10(?!\d)|\d\.\d|(?:得了|打了|给了|拿了|评为|获得)\s*{NUMBER}分"
+    "a score or rank": r"\d\s*分(?!钟)|\d\s*/\s*10(?!\d)|\d\.\d"
+    rf"|(?:得了|打了|给了|拿了|评为|获得)\s*{NUMBER}分"
     rf"|(?:得分|评分|分数|打分|信息量|艺术性)[为是达仅只有了到:\s]*(?:\d|{NUMBER}分|最[高低])"
     rf"|(?:排名|名次|名列|位列|排在?)\s*(?:第|最|靠|垫底|\d)|第\s*{NUMBER}\s*名|最[高低]分"
     r"|(?<![a-z])(?:rank(?:ed)?|scored?|informativeness|aesthetic)[\s:=#]*\d|fitness|[a-z]_score|ac_factor",

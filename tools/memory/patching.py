@@ -36,7 +36,8 @@ class _ListEdit:
     def __init__(
         self, name: ListName, entries: list[Entry], room: int, brief: Brief, evidence: Evidence
     ) -> None:
-        self.name, self.room, self.brief, self.evidence = name, room, brief, evidence
+        self.name: ListName = name
+        self.room, self.brief, self.evidence = room, brief, evidence
         self.drafts = [candidate.draft for candidate in evidence.candidates]
         self.entries = [tracked(name, entry, self.drafts) for entry in entries]
         self.proposed: set[str] = set()

@@ -11,7 +11,7 @@ from .entries import cap, for_tune, new_entry, rebuilt, surplus, twin_of, withou
 Lesson = tuple[ListName, str]
 
 BOOKS = {"cilin": "词林正韵", "pingshui": "平水韵", "xinyun": "中华新韵", "tongyun": "中华通韵"}
-# The usual bounds, from 毛先舒's 填词名解.
+# The customary bounds, in characters.
 MAX_SHORT, MAX_MIDDLE = 58, 90
 
 _BY_LENGTH: dict[str, list[Lesson]] = {
@@ -48,7 +48,7 @@ def cold_start(cipai: str, config: Config, start: Memory | None = None) -> Memor
         lessons += [*_BY_LENGTH[length_kind(template)], *_CHECKS]
         lessons.append(("inspirations", _BY_RHYME[rhyme_kind(template)]))
     if config.rhyme_memory.enabled:
-        lessons += [("rhyme_lessons", text) for text in rhyme_guidance(cipai, config.run.rhyme_book)]
+        lessons.extend(("rhyme_lessons", text) for text in rhyme_guidance(cipai, config.run.rhyme_book))
     known = for_tune(start or Memory(), cipai)
 
     def filled(name: ListName) -> list[Entry]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -24,6 +25,7 @@ def plain(text: str) -> str:
     return fold(unicodedata.normalize("NFKC", one_line(text))).casefold()
 
 
+@lru_cache(maxsize=4096)
 def bare(text: str) -> str:
     return "".join(filter(str.isalnum, plain(text)))
 
