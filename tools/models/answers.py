@@ -58,7 +58,7 @@ def error_text(body: Any) -> str:
     if not isinstance(body, dict):
         text = str(body).strip()
         if text.startswith("<"):
-            return "a web page came back, not JSON; does the base URL lack its /v1?"
+            return "a web page came back, not JSON"
         return f"not a chat completion: {text}" if text else "an empty body"
     error = body.get("error") or body
     if not isinstance(error, dict):

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import tenacity
 
@@ -148,8 +149,11 @@ class VendorModel:
         if failure.kind in lasting:
             return VendorError(f"{lasting[failure.kind]}: {failure}")
         tries = f" after {bill.attempts} attempts" if bill.attempts > 1 else ""
-        wait = f"; it asks for a wait of {failure.retry_after:.0f} s" if failure.retry_after >= 1 else ""
-        message = f"{self.name} at {who} failed{tries}: {failure}{wait}"
+        message = f"{self.name} at {who} failed{tries}: {failure}"
+        if failure.retry_after >= 1:
+            message += f"; it asks for a wait of {failure.retry_after:.0f} s"
+        if failure.status == 200 and not urlsplit(endpoint.url).path:
+            message += "; does the base URL lack its /v1?"
         return ModelError(message, bill.usage.input_tokens, bill.usage.output_tokens, self.cost(bill.usage))
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import json
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -20,15 +21,7 @@ from .endpoint import OPENAI_KEY, Endpoint, is_loopback
 from .failures import Failure, refused
 
 CONNECT_SECONDS = 10
-_PLAIN_HEADERS = {
-    "host",
-    "accept",
-    "accept-encoding",
-    "connection",
-    "content-length",
-    "content-type",
-    "user-agent",
-}
+_PLAIN_HEADERS = ("accept", "accept-encoding", "content-type", "user-agent")
 
 # Where the attempt in this task notes its tokens: ChatOpenAI gives none for a reply that it rejects.
 _meter: ContextVar[Tokens] = ContextVar("meter")
@@ -48,14 +41,22 @@ class _ScreeningClient(httpx2.AsyncClient):
         super().__init__(limits=limits, follow_redirects=False, trust_env=not is_loopback(endpoint.url))
         self._endpoint = endpoint
 
-    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        if self._endpoint.key_source != OPENAI_KEY:
-            # The client adds headers from OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like.
-            for name in set(request.headers) - _PLAIN_HEADERS:
-                del request.headers[name]
+    def _signed(self, request: httpx2.Request) -> httpx2.Request:
+        """The client adds headers from OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like to every call."""
+        allowed = request.headers if self._endpoint.key_source == OPENAI_KEY else _PLAIN_HEADERS
+        headers = {name: value for name, value in request.headers.items() if name in allowed}
         if self._endpoint.key:
-            request.headers["Authorization"] = f"Bearer {self._endpoint.key}"
-        response = await super().send(request, **options | {"stream": True, "follow_redirects": False})
+            headers["authorization"] = f"Bearer {self._endpoint.key}"
+        return httpx2.Request(
+            request.method,
+            request.url,
+            headers=headers,
+            content=request.content,
+            extensions=request.extensions,
+        )
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        response = await super().send(self._signed(request), stream=True)
         raw = bytearray()
         async with contextlib.aclosing(response), contextlib.aclosing(response.aiter_bytes()) as chunks:
             async for chunk in chunks:
@@ -67,11 +68,9 @@ class _ScreeningClient(httpx2.AsyncClient):
         if response.is_redirect:
             raise refused(response.status_code, "a redirect, which a key never follows", {})
         if not (response.is_success and is_answer(body)):
-            message = " ".join(self._endpoint.redact(storable(error_text(body))).split())[:400]
-            raise refused(response.status_code, self._endpoint.redact_error(message), response.headers)
-        return httpx2.Response(
-            200, content=bytes(raw), request=request, headers={"content-type": "text/json"}
-        )
+            raise refused(response.status_code, self._endpoint.quote(error_text(body)), response.headers)
+        headers = {"content-type": "application/json"}
+        return httpx2.Response(200, content=json.dumps(body), request=request, headers=headers)
 
 
 class Connection:
@@ -114,21 +113,18 @@ class Connection:
             cause: BaseException = error
             while cause.__cause__ and str(cause.__cause__):
                 cause = cause.__cause__
-            raise Failure(f"the connection failed: {self._describe(cause)}") from None
+            raise Failure(f"the connection failed: {self._endpoint.quote(cause)}") from None
         except (ValueError, TypeError, LookupError, AttributeError) as error:
-            raise Failure(f"the reply is malformed: {self._describe(error)}") from None
+            raise Failure(f"the reply is malformed: {self._endpoint.quote(error)}") from None
         finish = reply.response_metadata.get("finish_reason")
         text = self._endpoint.redact(without_thinking(storable(reply.text)))
         if (refusal := reply.additional_kwargs.get("refusal")) or finish == "content_filter":
-            raise Failure(f"the model refused: {self._describe(refusal or finish)}")
+            raise Failure(f"the model refused: {self._endpoint.quote(refusal or finish)}")
         if not text and finish == "length":
             raise Failure("thinking used up the token limit before any answer; raise the role's max_tokens")
         if not text:
             raise Failure("the reply is empty")
-        return Answer(text, self._describe(finish) if finish else None)
-
-    def _describe(self, cause: object) -> str:
-        return " ".join(self._endpoint.redact_error(storable(str(cause))).split())[:200]
+        return Answer(text, self._endpoint.quote(finish) if finish else None)
 
 
 @functools.cache

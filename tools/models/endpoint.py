@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from ...state.config import Provider, api_root
 from ...state.errors import InputError
+from .answers import storable
 
 OPENAI_KEY = "OPENAI_API_KEY"
 OPENAI_URL = "https://api.openai.com/v1"
@@ -33,9 +34,9 @@ class Endpoint:
     def redact(self, text: str) -> str:
         return text.replace(self.key, "[key]") if len(self.key) >= SHORTEST_SECRET else text
 
-    def redact_error(self, text: str) -> str:
-        """Errors also echo short keys, and the two ends of long ones."""
-        text = self.redact(text)
+    def quote(self, words: object) -> str:
+        """A vendor's words as one short line. Errors also echo short keys, and the ends of long ones."""
+        text = " ".join(self.redact(storable(str(words))).split())[:400]
         if self.key:
             text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(self.key)}(?![A-Za-z0-9])", "[key]", text)
         return _MASKED_KEY.sub("[key]", text)
