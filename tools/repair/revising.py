@@ -1,0 +1,65 @@
+"""Mending a user's own ci, which keeps its punctuation and is never written again."""
+
+import re
+from dataclasses import dataclass
+
+from ...state.brief import Brief
+from ...state.config import RhymeBookName
+from ...state.poem import Edit
+from ..prosody import CheckResult, check, paste
+from ..prosody.characters import HANZI
+from ..roles import Call, Reviser
+from .mending import MAX_CHANGE, Mending, kept_share
+
+_CHARACTER_AND_MARKS = re.compile(f"([{HANZI}□])([^{HANZI}□]*)")
+
+
+@dataclass(frozen=True)
+class Revision:
+    text: str
+    result: CheckResult
+    edits: list[Edit]
+    kept: float
+    """The share of the draft's characters that stay."""
+
+
+def revise(
+    text: str,
+    cipai: str | None = None,
+    rhyme_book: RhymeBookName = "cilin",
+    *,
+    reviser: Reviser | None = None,
+    tries: int = 2,
+    seed: int = 0,
+    max_change: float = MAX_CHANGE,
+) -> Revision:
+    """With no reviser the search does it all. A draft that cannot be mended comes back with its faults."""
+    draft = check(text, cipai, rhyme_book)
+    brief = Brief(cipai=draft.cipai, title="", rhyme_book=rhyme_book)
+    mended = Mending(draft, brief, Call("revise", seed), strict=False, max_change=max_change).run(
+        reviser, tries
+    )
+    result = mended.result
+    typed = _as_typed(paste.extract(text).body, draft.lines, result.lines)
+    # Where the marks themselves were the fault, the tune's own punctuation takes their place.
+    if typed is None or (result.conforms and not check(typed, draft.cipai, rhyme_book).conforms):
+        typed = result.text
+    return Revision(typed, result, mended.edits, kept_share(draft.lines, result.lines))
+
+
+def _as_typed(body: str, before: list[str], after: list[str]) -> str | None:
+    """The new lines under the user's own marks and line breaks, or None if those do not line up."""
+    typed = _CHARACTER_AND_MARKS.findall(body)
+    if "".join(character for character, _ in typed) != "".join(before) or not all(before):
+        return None
+    all_marks = (marks for _, marks in typed)
+    pieces = []
+    for old, new in zip(before, after, strict=True):
+        marks = [next(all_marks) for _ in old]
+        if len(new) == len(old):
+            pieces += map(str.__add__, new, marks)
+        elif any(marks[:-1]) or not marks[-1]:
+            return None
+        else:
+            pieces.append(new + marks[-1])
+    return "".join(pieces)
