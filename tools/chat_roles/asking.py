@@ -10,7 +10,7 @@ from ...state.config import Config
 from ...state.errors import ReplyError
 from ..metrics import Rule, violations
 from ..roles import Call, ChatModel
-from .prompts import load_prompts
+from .prompts import Prompts, load_prompts
 
 Output = TypeVar("Output")
 
@@ -27,6 +27,9 @@ class Question(Generic[Output]):
     read: Callable[[Reply], Output]
     case: Any = None
     rules: Sequence[Rule[Any, Output]] = ()
+
+    def opening(self, prompts: Prompts) -> list[Message]:
+        return [Message(role="user", content=prompts.render(self.prompt_file, self.variables))]
 
     def accept(self, reply: Reply) -> Output:
         output = self.read(reply)
@@ -46,8 +49,7 @@ class ChatRole:
         return self.model.name
 
     def ask(self, question: Question[Output], call: Call, tries: int = TRIES) -> Output:
-        prompt = self.prompts.render(question.prompt_file, question.variables)
-        messages = [Message(role="user", content=prompt)]
+        messages = question.opening(self.prompts)
         attempt = 1
         while True:
             reply = call.child(f"try{attempt}").ask(self.model, messages)

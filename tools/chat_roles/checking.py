@@ -33,7 +33,7 @@ def check_prompts(config: Config) -> None:
             update={"prompts": config.prompts.model_copy(update={"profile": profile})}
         )
         for question in _trial_questions(profiled):
-            prompts.render(question.prompt_file, question.variables)
+            question.opening(prompts)
 
 
 def _trial_questions(config: Config) -> list[Question[Any]]:

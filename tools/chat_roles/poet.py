@@ -10,9 +10,12 @@ from ...state.errors import ReplyError
 from ...state.limits import MAX_POEM_CHARS
 from ..metrics.intention import PARTS
 from ..metrics.poet import PoetCase, holds_a_poem
+from ..prosody import writing_template
+from ..prosody.rhyme_books import rhyme_book
 from ..roles import Call
 from .asking import ChatRole, Question
 from .replies import objects_with, read_json
+from .rhyme_offers import rhyme_offers
 from .variables import form_variables, memory_variables, note
 
 _POEM_KEYS = ("poem", "text", "content", "stanzas", "lines", "正文", "词", "ci")
@@ -20,7 +23,7 @@ _POEM_KEYS = ("poem", "text", "content", "stanzas", "lines", "正文", "词", "c
 
 class ChatPoet(ChatRole):
     def write(self, brief: Brief, call: Call, feedback: str = "") -> str:
-        return self.ask(writing(PoetCase(brief=brief, feedback=feedback), self.config), call)
+        return self.ask(writing(PoetCase(brief=brief, feedback=feedback, seed=call.seed), self.config), call)
 
 
 def writing(case: PoetCase, config: Config) -> Question[str]:
@@ -40,6 +43,7 @@ def writing(case: PoetCase, config: Config) -> Question[str]:
         **memory_variables(brief, settings),
         "intention": _key_points(intention)[: config.prompts.intention.max_chars] if intention else "",
         "rhyme_guidance": [note(advice) for advice in intention.rhyme_guidance] if intention else [],
+        "rhyme_offers": rhyme_offers(writing_template(brief.cipai), rhyme_book(brief.rhyme_book), case.seed),
         "allusions": allusions,
         "last_poem": last and last.to_json() | {"rhyme_feedback": note(last.rhyme_feedback)},
         "feedback": case.feedback[:MAX_POEM_CHARS],

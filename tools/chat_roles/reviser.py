@@ -13,7 +13,7 @@ from ..metrics.reviser import RULES, ReviserCase
 from ..roles import Call
 from .asking import ChatRole, Question
 from .replies import as_line, as_position, read_objects, validated
-from .variables import form_variables
+from .variables import book_variables
 
 
 class ChatReviser(ChatRole):
@@ -25,7 +25,8 @@ class ChatReviser(ChatRole):
 
 
 def revising(case: ReviserCase, config: Config) -> Question[list[LineEdit]]:
-    variables = form_variables(case.brief) | {
+    """The draft may be in any variant of its tune, so each suggestion carries its own line's pattern."""
+    variables = book_variables(case.brief) | {
         "lines": case.lines,
         "suggestions": [asdict(suggestion) for suggestion in case.suggestions],
     }

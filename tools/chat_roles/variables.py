@@ -20,15 +20,18 @@ def task_variables(cipai: str, title: str) -> Json:
     return {"cipai": cipai, "title": note(title)}
 
 
-def form_variables(brief: Brief) -> Json:
-    template = writing_template(brief.cipai)
-    book_title, sounds = BOOKS[brief.rhyme_book]
+def book_variables(brief: Brief) -> Json:
+    title, sounds = BOOKS[brief.rhyme_book]
     return task_variables(brief.cipai, brief.title) | {
-        "template": describe(template),
-        "length": sum(len(line.tones) for line in template.lines),
-        "rhyme_book": book_title,
+        "rhyme_book": title,
         "modern_sounds": sounds == "modern",
     }
+
+
+def form_variables(brief: Brief) -> Json:
+    template = writing_template(brief.cipai)
+    length = sum(len(line.tones) for line in template.lines)
+    return book_variables(brief) | {"template": describe(template), "length": length}
 
 
 def memory_variables(brief: Brief, settings: MemorySettings) -> Json:

@@ -12,4 +12,4 @@ def strict_check(text: str, brief: Brief) -> Form:
 
 
 def fault_remarks(form: Form) -> str:
-    return " ".join(fault["message"] for fault in form.faults[:MAX_FAULTS_NAMED])
+    return "".join(f"第{fault['line']}句：{fault['message']}。" for fault in form.faults[:MAX_FAULTS_NAMED])

@@ -1,4 +1,4 @@
-"""The poet's metric, on the draft before repair: a new poem of the right shape, in tone and rhyme, and good."""
+"""The poet's metric, on the draft before repair: a new poem of the right shape, in tone and rhyme."""
 
 from ...state.base import Record
 from ...state.brief import Brief
@@ -13,6 +13,7 @@ from .layered import Grade, LayeredMetric
 class PoetCase(Record):
     brief: Brief
     feedback: str = ""
+    seed: int = 0
 
 
 def holds_a_poem(case: PoetCase, draft: str) -> str | None:

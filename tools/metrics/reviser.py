@@ -9,21 +9,35 @@ from ...state.base import Record
 from ...state.brief import Brief
 from ...state.poem import LineEdit
 from ..critic import Suggestion
-from ..prosody import render, writing_template
+from ..prosody import check, render
 from ..prosody.characters import hanzi
+from ..repair.advice import critique
+from ..repair.forms import checked
 from .form import fault_remarks, strict_check
 from .layered import Grade, LayeredMetric
 
 
 class ReviserCase(Record):
+    """`draft` is the text that `lines` came from. Only the scoring reads it."""
+
     brief: Brief
     lines: list[str]
     suggestions: list[Suggestion]
+    draft: str = ""
 
     @property
     def named_lines(self) -> set[int]:
         found = (re.search(r"\d+", suggestion.target) for suggestion in self.suggestions)
         return {int(match[0]) for match in found if match}
+
+
+def case_of(brief: Brief, draft: str) -> ReviserCase | None:
+    """What the repair loop would ask about this draft, if anything."""
+    result = checked(draft, brief.cipai, brief.rhyme_book)
+    if result is None or result.conforms:
+        return None
+    suggestions = list(critique(result, round=1).suggestions)
+    return ReviserCase(brief=brief, lines=result.lines, suggestions=suggestions, draft=draft)
 
 
 def edits_a_named_line(case: ReviserCase, edits: Sequence[LineEdit]) -> str | None:
@@ -33,9 +47,9 @@ def edits_a_named_line(case: ReviserCase, edits: Sequence[LineEdit]) -> str | No
 
 
 def mends_the_faults(case: ReviserCase, edits: Sequence[LineEdit]) -> Grade:
-    template = writing_template(case.brief.cipai)
-    before = strict_check(render(template, case.lines), case.brief)
-    after = strict_check(render(template, _edited(case, edits)), case.brief)
+    brief = case.brief
+    before = check(case.draft or "，".join(case.lines), brief.cipai, brief.rhyme_book, strict=True)
+    after = strict_check(render(before.template, _edited(case, edits)), brief)
     return Grade(max(0, 1 - len(after.faults) / max(len(before.faults), 1)), fault_remarks(after))
 
 
