@@ -1,6 +1,9 @@
 """The form of a tune: its lines, tones, rhymes and refrains."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+from .grid import Grid
 
 LEVEL, OBLIQUE, EITHER = "平", "仄", "中"
 
@@ -55,3 +58,9 @@ class Template:
     """The number of lines in each stanza, or None where the breaks are not known."""
     poems: int = 0
     phrasings: tuple[Phrasing, ...] = ()
+    prefers_entering: bool = False
+    """Most of its poems rhyme on entering tones (入声)."""
+
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.lines, self.phrasings)
