@@ -1,0 +1,1 @@
+"""The allusion graph: `matching` finds allusions in a poem, `retrieval` finds them for a title."""

@@ -1,0 +1,55 @@
+"""An allusion, and the terms that lead to it in the graph."""
+
+from typing import Any, NamedTuple, Self
+
+from ..prosody.characters import fold
+
+MOODS = ("喜悦", "哀伤", "豪壮", "闲适", "讽刺", "缠绵", "感慨", "清雅")
+ABOUT, INVOLVES, WRITTEN_AS = "ABOUT", "INVOLVES", "WRITTEN_AS"
+MAX_TERM_CHARS = 12
+
+
+class Link(NamedTuple):
+    relation: str
+    label: str
+    weight: float
+
+
+class Allusion(NamedTuple):
+    name: str
+    forms: tuple[str, ...]
+    """What poets write, commonest first."""
+    source: str = ""
+    story: str = ""
+    meaning: str = ""
+    people: tuple[str, ...] = ()
+    themes: tuple[str, ...] = ()
+    """The main theme first."""
+    mood: str = ""
+    poems: int = 0
+    """How many ci of the corpus use it."""
+    literal: tuple[str, ...] = ()
+    """Longer words that hold a form without alluding."""
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> Self:
+        return cls(**{key: tuple(value) if isinstance(value, list) else value for key, value in row.items()})
+
+    def links(self) -> dict[str, Link]:
+        """By term. A word that is, say, both a person and a form links once."""
+        links = [
+            *(Link(WRITTEN_AS, form, 1.0) for form in self.forms),
+            *(Link(INVOLVES, person, 1.0) for person in self.people),
+            Link(WRITTEN_AS, self.name, 3.0),
+            *(Link(ABOUT, theme, fading(place)) for place, theme in enumerate(self.themes)),
+        ]
+        return {term(link.label): link for link in links}
+
+
+def term(text: str) -> str:
+    return fold(text).lower()
+
+
+def fading(place: int) -> float:
+    """The weight of a theme by its place in a list that has the main theme first."""
+    return 2 / (2 + place)

@@ -1,0 +1,70 @@
+"""From the words of a title to the themes and moods that they suggest."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+from ...data import DATA_DIR
+from .entry import MOODS, fading, term
+from .scanner import Scanner
+
+CUES_PATH = DATA_DIR / "allusions" / "cues.txt"
+# One character says less than a word, and is more often part of a word that the cues lack.
+SINGLE_CHARACTER = 0.7
+
+
+class Hint(NamedTuple):
+    weight: float
+    cue: str
+    """The word that says most for it."""
+
+
+@cache
+def cues() -> dict[str, tuple[str, ...]]:
+    """Each cue's themes and moods, the main one first. A theme's own name is a cue for it."""
+    table: dict[str, tuple[str, ...]] = {}
+    for row in CUES_PATH.read_text("utf-8").splitlines():
+        if row and not row.startswith("#"):
+            head, _, words = row.partition(":")
+            themes = head.split()
+            named = themes if len(themes) == 1 else []
+            for word in (*named, *term(words).split()):
+                table[word] = tuple(dict.fromkeys((*table.get(word, ()), *themes)))
+    return table
+
+
+@cache
+def theme_names() -> frozenset[str]:
+    return frozenset(theme for themes in cues().values() for theme in themes).difference(MOODS)
+
+
+@cache
+def _scanner() -> Scanner[tuple[str, ...]]:
+    # Spaces around a Latin cue keep "ai" out of "rain".
+    return Scanner({f" {cue} " if cue.isascii() else term(cue): themes for cue, themes in cues().items()})
+
+
+def normalized(text: str) -> str:
+    return term(unicodedata.normalize("NFKC", text))
+
+
+def hints_of(text: str) -> dict[str, Hint]:
+    """By theme or mood. Cues that agree add up, towards a weight of 1."""
+    spaced = re.sub("[a-z0-9]+", r" \g<0> ", normalized(text))
+    found = {spaced[start:end].strip(): themes for start, end, themes in _scanner().scan(spaced)}
+    doubt: dict[str, float] = {}
+    best: dict[str, Hint] = {}
+    for cue, themes in found.items():
+        for place, theme in enumerate(themes):
+            weight = 0.8 * fading(place) * (SINGLE_CHARACTER if len(cue) == 1 else 1)
+            doubt[theme] = doubt.get(theme, 1) * (1 - weight)
+            if theme not in best or weight > best[theme].weight:
+                best[theme] = Hint(weight, cue)
+    return {theme: Hint(round(1 - doubt[theme], 4), hint.cue) for theme, hint in best.items()}
+
+
+def themes_of(text: str) -> list[tuple[str, float]]:
+    """(theme, weight in 0..1), strongest first; empty if no word of the text is known."""
+    weights = [(theme, hint.weight) for theme, hint in hints_of(text).items() if theme not in MOODS]
+    return sorted(weights, key=lambda pair: -pair[1])
