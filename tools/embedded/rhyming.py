@@ -1,0 +1,94 @@
+"""Which characters a rhyme book allows where, and which rhyme group suits a poem."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from ..prosody.rhyme_books import rhyme_book
+from ..prosody.template import EITHER, LEVEL, OBLIQUE, Template
+from ..prosody.tones import ear_for
+from .language import Floats, language
+
+USUAL_READING = 0.3
+"""A rarer reading satisfies the checker, but a reader hears the usual one."""
+RHYME_CHOICE = 70
+WORDS_PER_RHYME = 3
+
+
+@cache
+def allowed(book: str, alphabet: str, tone: str, group: str | None) -> Floats:
+    """0 for each character of the alphabet that has this tone and rhyme, and minus infinity for the rest."""
+    sounds = rhyme_book(book)
+    ids = range(1, len(alphabet))
+    if group is not None:
+        words = sounds.common_words(group, LEVEL if tone == EITHER else tone)
+        ids = filter(None, language().ids(words))
+    mask = np.full(len(alphabet), -np.inf, np.float32)
+    for number in ids:
+        readings = sounds.readings(alphabet[number])
+        fitting = [r.share for r in readings if tone in (r.tone, EITHER) and group in (r.group, None)]
+        if sum(fitting) >= USUAL_READING:
+            mask[number] = 0
+    return mask
+
+
+@cache
+def rhyme_words(book: str, group: str, tone: str) -> list[int]:
+    """The group's commonest rhymes, as numbers in the alphabet."""
+    mask = allowed(book, language().alphabet, tone, group)
+    common = language().ids(rhyme_book(book).common_words(group, LEVEL if tone == EITHER else tone))
+    return [number for number in common if mask[number] == 0][:RHYME_CHOICE]
+
+
+def rhyme_class(book: str, group: str, tone: str, rng: random.Random) -> int:
+    """The rhyme that the language model is told to expect. Its classes are narrower than a book's groups."""
+    words = rhyme_words(book, group, tone)[:12]
+    return int(language().rhyme_classes[rng.choice(words)]) if words else 0
+
+
+def choose_groups(
+    template: Template,
+    book: str,
+    liking: Floats,
+    keywords: Sequence[str],
+    rng: random.Random,
+    settled: Mapping[int, str] | None = None,
+) -> dict[int, str]:
+    """A group for each rhyme set: one with many common words that the theme likes, and none twice."""
+    groups = dict(settled or {})
+    for number, (members, _) in template.grid.rhyme_sets.items():
+        if number in groups or not members:
+            continue
+        needs = Counter(template.lines[index].tones[-1] for index in members)
+        merit = {
+            group: _merit(book, group, needs, liking, keywords) + rng.gauss(0, 0.35)
+            for group in rhyme_book(book).groups
+        }
+        for group in groups.values():
+            merit[group] -= 3
+        if template.prefers_entering and book in ("cilin", "pingshui"):
+            for group in merit:
+                merit[group] += 3 * _is_entering(book, group)
+        groups[number] = max(merit, key=merit.__getitem__)
+    return groups
+
+
+def _merit(book: str, group: str, needs: Counter[str], liking: Floats, keywords: Sequence[str]) -> float:
+    merit = 0.0
+    for tone, count in needs.items():
+        words = rhyme_words(book, group, tone)
+        if len(words) < WORDS_PER_RHYME * count:
+            return -100.0 + len(words)
+        # A rhyme word is used once, so it is the spread of good words that counts, not the best one.
+        appeal = np.exp(0.5 * (liking[words] - np.log(np.arange(len(words)) + 5)))
+        ending = sum(group in ear_for(book).groups(word[-1], tone) for word in keywords)
+        merit += (1.5 * float(np.log(appeal.sum())) + 0.15 * min(ending, 3)) * count / needs.total()
+    return merit
+
+
+def _is_entering(book: str, group: str) -> bool:
+    commonest = rhyme_book(book).common_words(group, OBLIQUE)[:1]
+    return bool(commonest) and not rhyme_book(book).common_words(group, LEVEL)
