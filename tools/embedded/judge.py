@@ -41,7 +41,9 @@ CEILING = 1.5
 """No feature counts for more than this many spreads above the usual."""
 USUAL_SCORE = 6.8
 REMARKABLE = 0.6
-BY_CLAUSE = ("phrasing", "unity", "flow", "freshness")
+CLAUSE_WEIGHTS = {"phrasing": 1.0, "unity": 0.4, "flow": 0.3, "freshness": 0.3}
+"""For naming the best and weakest line, where a line that does not parse is what a reader minds first."""
+BY_CLAUSE = tuple(CLAUSE_WEIGHTS)
 
 
 class EmbeddedJudge:
@@ -105,7 +107,7 @@ def _best_and_weakest(lines: Sequence[str], measures: Measures) -> str:
     """Each of the two is named with the feature on which it stands furthest from the poem's other clauses."""
     values = np.array([getattr(measures, name) for name in BY_CLAUSE])
     apart = (values - values.mean(axis=1, keepdims=True)) / (values.std(axis=1, keepdims=True) + 1e-9)
-    merit = np.array([FEATURES[name].aesthetic for name in BY_CLAUSE]) @ apart
+    merit = np.array(list(CLAUSE_WEIGHTS.values())) @ apart
     # A clause of two or three characters is a turn of speech, too short to learn from.
     places = [place for place, line in enumerate(lines) if len(line) > 3] or range(len(lines))
     best = max(places, key=lambda place: merit[place])

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 RUN = 7
 """This many characters in a row from one earlier poem are a copy."""
-SEED = 4
+SOLID, SPLIT = (0, 1, 2, 3), (0, 1, 3, 4)
+"""The shapes of seeds. A split one finds a poem of short lines that has a character changed in each."""
 SYMBOL_BITS = 6
 GAP = 0
 """The symbol between two poems, which no character has."""
@@ -29,13 +30,13 @@ def symbols(codes: NDArray[np.uint64]) -> NDArray[np.uint8]:
     return (_mixed(codes) % ((1 << SYMBOL_BITS) - 1) + 1).astype(np.uint8)
 
 
-def seeds(sketch: NDArray[np.uint8], step: int = 1) -> NDArray[np.uint32]:
-    """The SEED symbols from every `step`th position on, as one number."""
-    count = max(0, len(sketch) - SEED + 1)
-    packed = sketch[:count:step].astype(np.uint32)
-    for offset in range(1, SEED):
+def seeds(sketch: NDArray[np.uint8], shape: tuple[int, ...], step: int = 1) -> NDArray[np.uint32]:
+    """From every `step`th position, the symbols at the shape's offsets and its width, as one number."""
+    starts = range(0, len(sketch) - shape[-1], step)
+    packed = np.full(len(starts), shape[-1], dtype=np.uint32)
+    for offset in shape:
         packed <<= SYMBOL_BITS
-        packed |= sketch[offset : offset + count : step]
+        packed |= sketch[offset::step][: len(starts)]
     return packed
 
 

@@ -15,13 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...data import DATA_DIR
-from .hashes import BUCKET_BITS, GAP, PRINT_BITS, RUN, SEED, code_points, run_hashes, seeds, symbols
+from .hashes import BUCKET_BITS, GAP, PRINT_BITS, RUN, SOLID, SPLIT, code_points, run_hashes, seeds, symbols
 
 PATH = DATA_DIR / "originality" / "index.npz"
 
-SPARSE_STEP = RUN - SEED + 1
+SPARSE_STEP = RUN - len(SOLID) + 1
 """The widest step at which every run still holds a whole seed."""
-REACH = 24
+REACH = 26
 """How far from a seed an alignment is followed, each way."""
 DISGUISED = 8
 """By how many the equal characters of a stretch must outnumber the changed ones, for it to be a copy."""
@@ -36,13 +36,13 @@ class Tables:
 
     sketch: NDArray[np.uint8]
     famous: int
-    """The sketch is seeded at every position up to here, and at every SPARSE_STEP after."""
+    """The sketch is seeded in both shapes at every position up to here, and at every SPARSE_STEP after."""
     openings: NDArray[np.uint64]
 
     @classmethod
     def of(cls, famous: Sequence[Lines], sketched: Sequence[Lines], others: Sequence[Lines]) -> "Tables":
         """Each poem is its lines, in folded Chinese characters alone."""
-        margin = " " * (REACH + SEED)
+        margin = " " * REACH
         head = margin + "".join(f"{''.join(poem)} " for poem in famous)
         codes = code_points(head + " ".join("".join(poem) for poem in sketched) + margin)
         sketch = np.where(codes == ord(" "), np.uint8(GAP), symbols(codes))
@@ -72,17 +72,24 @@ def _opened_runs(poem: Lines) -> list[str]:
     return [text[start : start + RUN] for start in starts.tolist() if start >= 0]
 
 
+def _seeded(
+    sketch: NDArray[np.uint8], shape: tuple[int, ...], step: int = 1, start: int = 0
+) -> NDArray[np.uint64]:
+    """Each seed above its position in one number, since sorting is many times quicker than argsort."""
+    seeded = seeds(sketch, shape, step).astype(np.uint64)
+    seeded <<= 32
+    seeded |= np.arange(start, start + len(seeded) * step, step, dtype=np.uint32)
+    return seeded
+
+
 class CopyIndex:
     def __init__(self, tables: Tables) -> None:
         self._openings = tables.openings
         self._sketch = sketch = tables.sketch
-        dense, sparse = seeds(sketch[: tables.famous]), seeds(sketch[tables.famous :], SPARSE_STEP)
-        # A seed and its position in one number, since sorting is many times quicker than argsort.
-        seeded = np.empty((len(dense) + len(sparse), 2), dtype="<u4")
-        seeded[: len(dense), 0] = np.arange(len(dense), dtype=np.uint32)
-        seeded[len(dense) :, 0] = np.arange(len(sparse), dtype=np.uint32) * SPARSE_STEP + tables.famous
-        seeded[: len(dense), 1], seeded[len(dense) :, 1] = dense, sparse
-        self._seeded = seeded.view("<u8").ravel()
+        famous, rest = sketch[: tables.famous], sketch[tables.famous :]
+        self._seeded = np.concatenate(
+            [_seeded(famous, SOLID), _seeded(famous, SPLIT), _seeded(rest, SOLID, SPARSE_STEP, tables.famous)]
+        )
         self._seeded.sort()
 
     def spans(self, folded: str) -> list[Span]:
@@ -104,14 +111,15 @@ class CopyIndex:
         return [(start, start + RUN) for start in np.flatnonzero(found).tolist()]
 
     def _aligned(self, text: NDArray[np.uint8]) -> list[Span]:
-        """Seed and extend: lay the text beside each place in the sketch that shares SEED symbols with it."""
-        wanted = seeds(text).astype(np.uint64) << 32
+        """Seed and extend: lay the text beside each place in the sketch that shares a seed with it."""
+        seeded = np.concatenate([_seeded(text, SOLID), _seeded(text, SPLIT)])
+        wanted = seeded >> 32 << 32
         first = np.searchsorted(self._seeded, wanted)
         counts = np.searchsorted(self._seeded, wanted + (1 << 32)) - first
-        here = np.repeat(np.arange(len(wanted)), counts)
+        here = np.repeat(seeded.astype(np.uint32), counts)
         hits = np.arange(len(here)) + np.repeat(first - (counts.cumsum() - counts), counts)
         there = self._seeded[hits].astype(np.uint32)
-        window = np.arange(-REACH, REACH + SEED)
+        window = np.arange(-REACH, REACH + 1)
         ours = np.pad(text, REACH, constant_values=GAP)[here[:, None] + REACH + window]
         theirs = self._sketch[there[:, None] + window]
         steps = np.where(theirs == GAP, -len(window), np.where(ours == theirs, 1, -1))
