@@ -1,6 +1,7 @@
 """Build the tone and rhyme tables in data/prosody: python scripts/build_sounds.py"""
 
 import json
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -33,7 +34,7 @@ def table(
     entries = defaultdict(str)
     for char, shares in sorted(characters.items()):
         ranked = sorted(shares, key=lambda sound: (-shares[sound], number[sound]))
-        weights = (f"{number[s]}:{shares[s] and max(1, round(100 * shares[s]))}" for s in ranked)
+        weights = (f"{number[s]}:{math.ceil(100 * shares[s])}" for s in ranked)
         entries[" ".join(weights)] += char
     in_word = defaultdict(list), defaultdict(list)
     dependent = set()
@@ -67,14 +68,14 @@ def table(
     }
 
 
-def classical(poems: Sequence[corpus.Poem]) -> dict[str, Any]:
+def classical(poems: Sequence[corpus.Poem], shi: Sequence[corpus.Poem]) -> dict[str, Any]:
     sounds = classical_sounds.sounds()
     labels: dict[str, list[Label]] = {"cilin": [], "pingshui": []}
     for sound in sounds:
         tone, rhyme = "平" if sound.level else "仄", classical_sounds.rhyme_name(sound)
         labels["cilin"].append((tone, f"第{classical_sounds.numeral(sound.group)}部", rhyme))
         labels["pingshui"].append((tone, f"{sound.series}韵", rhyme))
-    return table(sounds, labels, *learn_readings.learn(poems), poems)
+    return table(sounds, labels, *learn_readings.learn(poems, shi), poems)
 
 
 def modern(poems: Sequence[corpus.Poem]) -> dict[str, Any]:
@@ -90,7 +91,7 @@ def main() -> None:
     poems = corpus.ci()
     tables = {
         "folding": {"from": "".join(folding()), "to": "".join(folding().values())},
-        "classical": classical(poems),
+        "classical": classical(poems, corpus.shi()),
         "modern": modern(poems),
     }
     for name, content in tables.items():

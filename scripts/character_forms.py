@@ -15,7 +15,7 @@ UNIHAN_DIR = Path("/usr/share/unicode")
 UNIHAN_VERSION = "15.0.0"
 
 # Forms that the poems use and neither source links to today's character.
-OLD_FORMS = "馀余 敧欹 鞵鞋 疎疏 踈疏 遶绕 邨村 谿溪 闗关 劒剑 劔剑 慿凭 凴凭 懽欢 粧妆 牋笺 罇樽 牕窗 窻窗 鴈雁 飜翻"
+OLD_FORMS = "馀余 锺钟 敧欹 鞵鞋 疎疏 踈疏 遶绕 邨村 谿溪 闗关 劒剑 劔剑 慿凭 凴凭 懽欢 粧妆 牋笺 罇樽 牕窗 窻窗 鴈雁 飜翻"
 # OpenCC's 乾 → 干 is wrong in 乾坤, and both are current.
 KEPT = "乾"
 
@@ -54,6 +54,13 @@ def _opencc(name: str) -> dict[str, list[str]]:
     return {row[0]: row[1:] for row in rows if row and len(row[0]) == 1}
 
 
+def _radicals() -> dict[str, str]:
+    """Text copied from a PDF has radicals such as ⻛ in place of the characters that they look like."""
+    text = (UNIHAN_DIR / "EquivalentUnifiedIdeograph.txt").read_text("utf-8")
+    rows = re.findall(r"^(2E\w\w) +; (\w+)", text, re.MULTILINE)
+    return {chr(int(radical, 16)): chr(int(char, 16)) for radical, char in rows}
+
+
 def standard() -> dict[str, str]:
     """The characters of 通用规范汉字表."""
     return unihan("OtherMappings", "kTGH")
@@ -85,9 +92,12 @@ def variants(char: str) -> list[str]:
 def folding() -> dict[str, str]:
     """Each traditional or variant character's simplified form. No result folds further."""
     simplified = {
-        char: forms[0] for char, forms in _unihan_variants("kSimplifiedVariant").items() if char not in standard()
+        char: forms[0]
+        for char, forms in _unihan_variants("kSimplifiedVariant").items()
+        if char not in standard()
     }
     simplified |= {char: forms[0] for char, forms in _opencc("TSCharacters").items() if char not in KEPT}
+    simplified |= _radicals()
     simplified |= {old: new for old, new in OLD_FORMS.split()}
     for char in sorted(unihan("IRGSources", "kTotalStrokes")):
         if char not in standard() and simplified.get(char, char) not in standard():
@@ -103,6 +113,15 @@ def folding() -> dict[str, str]:
         return min(seen[seen.index(char) :])
 
     return {char: last(char) for char in sorted(simplified) if last(char) != char}
+
+
+@cache
+def _folding_table() -> dict[int, str]:
+    return str.maketrans(folding())
+
+
+def fold(text: str) -> str:
+    return text.translate(_folding_table())
 
 
 @cache

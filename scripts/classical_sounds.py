@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 from typing import NamedTuple
 
 from character_forms import families, folding, standard, traditional_forms, unihan, variants
+from pypinyin.contrib.tone_convert import to_finals_tone3
 from tshet_uinh import 資料
 
 # Each row is a 韵系: its level, rising and departing 平水 rhymes (－ for none), its 词林 group, and the
@@ -24,6 +25,13 @@ ENTERING = """
 """
 # The words of 佳 and 卦 that went over to the -a rhymes; 广韵 does not tell them from the rest.
 HALF_JIA = "佳涯娃哇洼蛙鼃蝸媧緺騧窪卦挂掛詿罣絓畫話"
+# Readings that the sources lack, mostly of colloquial words, as a character and its 平水 rhymes.
+ADDED = (
+    "先先 做箇遇 凭径 那歌哿箇祃 些麻箇 她歌麻 它歌麻 么歌麻哿 厮支质 拚寒翰霰 拼庚寒翰霰 蛱洽 怎寝 觑御 撒曷 "
+    "咱麻 另径 俩养 铺遇 搂有 跑巧 煞黠 差祃卦 汹冬 暝青 膀养 磅漾 崭豏"
+)
+# These stand for other words today than in the rhyme books.
+REPLACED = "这祃箇 你纸 您侵 们元 吗麻 吧麻 呢支 哪麻马 爸祃 妈麻 份问 烫漾 趟漾 碳翰 镑漾 绑养 咪支 嗯元"
 DIGITS = "一二三四五六七八九"
 
 
@@ -42,7 +50,9 @@ class Sound(NamedTuple):
 
 def numeral(number: int) -> str:
     tens, units = divmod(number, 10)
-    return (DIGITS[tens - 1] if tens > 1 else "") + ("十" if tens else "") + (DIGITS[units - 1] if units else "")
+    return (
+        (DIGITS[tens - 1] if tens > 1 else "") + ("十" if tens else "") + (DIGITS[units - 1] if units else "")
+    )
 
 
 @cache
@@ -60,8 +70,7 @@ def sounds() -> list[Sound]:
 
 
 def _rhymes(tone: str) -> list[str]:
-    names = list(dict.fromkeys(sound.rhyme for sound in sounds() if sound.tone == tone))
-    return names
+    return list(dict.fromkeys(sound.rhyme for sound in sounds() if sound.tone == tone))
 
 
 def rhyme_name(sound: Sound) -> str:
@@ -78,14 +87,18 @@ def guangyun(char: str) -> tuple[Sound, ...]:
     for entry in 資料.query字頭(char):
         place = entry.音韻地位
         rhyme = "青" if place.韻 in "蒸登" and place.聲 in "上去" else place.韻
+        rhyme = "咍" if entry.來源 and entry.來源.韻目 == "海" else rhyme
         fitting = [sound for sound in sounds() if sound.tone == place.聲 and rhyme in sound.merges]
-        second_half = place.呼 == "合" if rhyme == "泰" else char in HALF_JIA
+        second_half = place.呼 != "開" if rhyme == "泰" else char in HALF_JIA
         found += fitting[-1:] if second_half else fitting[:1]
     return tuple(dict.fromkeys(found))
 
 
-def _half(char: str, halves: list[Sound]) -> list[Sound]:
-    """Which half of a rhyme that 词林正韵 splits a character is in."""
+def _halves(char: str, rhyme: str) -> list[Sound]:
+    """The rhyme's sound, or, where 词林正韵 splits it, that of the character's half."""
+    halves = [sound for sound in sounds() if sound.rhyme == rhyme]
+    if len(halves) == 1:
+        return halves
     if halves[0].series == "佳蟹卦":
         return [halves[char in HALF_JIA]]
     for form in (char, *_relatives(char)):
@@ -116,9 +129,13 @@ def pingshui() -> dict[str, list[Sound]]:
     rhymes = [rhyme for tone in "平上去入" for rhyme in _rhymes(tone)]
     listed = defaultdict(list)
     for rhyme, characters in zip(rhymes, lists, strict=True):
-        halves = [sound for sound in sounds() if sound.rhyme == rhyme]
         for char in dict.fromkeys(characters):
-            listed[char] += halves if len(halves) == 1 else _half(char, halves)
+            listed[char] += _halves(char, rhyme)
+    for char, *names in (*ADDED.split(), *REPLACED.split()):
+        for form in traditional_forms(char):
+            before = listed[form] if char not in REPLACED else []
+            added = (sound for name in names for sound in _halves(form, name))
+            listed[form] = list(dict.fromkeys([*before, *added]))
     return dict(listed)
 
 
@@ -127,9 +144,14 @@ def listed(form: str) -> tuple[Sound, ...]:
     """A traditional form's readings in the best source that has it or a variant of it."""
     relatives = _relatives(form)
     for char in (form, *relatives):
-        if char in pingshui() and (char == form or traditional_forms(char) == [char] or char not in standard()):
+        if char in pingshui() and (
+            char == form or traditional_forms(char) == [char] or char not in standard()
+        ):
             return tuple(pingshui()[char])
-    return next((found for char in (form, *relatives) if (found := guangyun(char))), ())
+    older = next((found for char in (form, *relatives) if (found := guangyun(char))), ())
+    # Many an old character was taken up again for a new word, with another sound.
+    today = by_analogy(form) if folding().get(form, form) in standard() else ()
+    return older + tuple(s for s in today if all((s.level, s.group) != (o.level, o.group) for o in older))
 
 
 def _homophone_keys(char: str) -> list[tuple[str, ...]]:
@@ -140,7 +162,8 @@ def _homophone_keys(char: str) -> list[tuple[str, ...]]:
     phonetic = unihan("DictionaryLikeData", "kPhonetic").get(char, " ").split(" ")[0].rstrip("*")
     ending = cantonese[-2:-1] if cantonese[-2:-1] in ("p", "t", "k", "m") else cantonese and "-"
     keys = [(mandarin, cantonese, phonetic), (mandarin, cantonese), (mandarin, "声", phonetic)]
-    keys += [(mandarin, "尾", ending), (mandarin,)]
+    final = mandarin and to_finals_tone3(mandarin).rstrip("12")
+    keys += [(mandarin, "尾", ending), (final, "韵", ending), (mandarin,), (final, "韵")]
     return [key for key in keys if all(key)]
 
 
@@ -154,6 +177,7 @@ def _homophones() -> dict[tuple[str, ...], Counter[Sound]]:
     return dict(votes)
 
 
+@cache
 def by_analogy(char: str) -> tuple[Sound, ...]:
     """A character younger than the rhyme books is read as its homophones in them are."""
     votes = next((_homophones()[key] for key in _homophone_keys(char) if key in _homophones()), None)
