@@ -1,0 +1,102 @@
+"""`check`: one poem in the terminal, or a stream of them as JSON Lines."""
+
+import sys
+from collections import Counter
+from typing import Any
+
+import click
+import orjson
+
+from ..state.errors import InputError
+from ..state.limits import MAX_REPLY_BYTES
+from ..tools import prosody
+from ..tools.files import STDIN, read_json_lines, read_text
+from ..tools.prosody.checker import Book
+from ..tools.prosody.rhyme_books import BOOKS
+from .output import json_option, print_json, printable, say
+
+ROW_SHAPE = 'expected {"text": …} with an optional "cipai" and "rhyme_book", all strings'
+
+
+def _check_row(
+    row: str | InputError, cipai: str | None, rhyme_book: str, cipu: Book | None
+) -> dict[str, Any]:
+    if isinstance(row, InputError):
+        raise row
+    try:
+        fields = orjson.loads(row)
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"not JSON: {error.msg}") from error
+    if not isinstance(fields, dict):
+        raise InputError(ROW_SHAPE)
+    text, cipai, rhyme_book = (
+        fields.get("text"),
+        fields.get("cipai") or cipai,
+        fields.get("rhyme_book") or rhyme_book,
+    )
+    if not (isinstance(text, str) and isinstance(cipai, str | None) and isinstance(rhyme_book, str)):
+        raise InputError(ROW_SHAPE)
+    return prosody.check(text, cipai, rhyme_book, cipu).to_dict()
+
+
+def _check_rows(file: str, cipai: str | None, rhyme_book: str, cipu: Book | None) -> int:
+    """Writes one result a row, and returns the exit code."""
+    outcomes: Counter[bool | None] = Counter()
+    out = sys.stdout.buffer
+    for number, row in enumerate(read_json_lines(file, MAX_REPLY_BYTES), 1):
+        if isinstance(row, str) and (not row or row.isspace()):
+            continue
+        try:
+            result = _check_row(row, cipai, rhyme_book, cipu)
+        except InputError as error:
+            result = {"error": printable(f"row {number}: {error}")}
+        outcomes[result.get("conforms")] += 1
+        out.write(orjson.dumps(result, option=orjson.OPT_APPEND_NEWLINE))
+        if file == STDIN:
+            out.flush()  # the writer may be waiting for this answer before it sends the next row
+    out.flush()
+    if outcomes[None]:
+        say(f"{outcomes[None]:,} of {outcomes.total():,} rows could not be checked.", err=True)
+    if outcomes[None] and outcomes[None] == outcomes.total():
+        return InputError.exit_code
+    return int(outcomes[True] < outcomes.total())
+
+
+def _read_poem(file: str) -> str:
+    if file == STDIN and sys.stdin.isatty():
+        say("Paste the poem, then press Ctrl-D (Ctrl-Z and Enter on Windows).", err=True)
+    text = read_text(file, MAX_REPLY_BYTES)
+    if text.lstrip().startswith("{") and '"text"' in text:
+        raise InputError("the input is JSON, not a poem; add --jsonl to check one object a row")
+    return text
+
+
+@click.command()
+@click.argument("file", default=STDIN)
+@click.option("--cipai", metavar="NAME", help="The tune. By default the title line's, or else the likeliest.")
+@click.option("--rhyme-book", type=click.Choice(list(BOOKS)), default="cilin", show_default=True)
+@click.option("--cipu", metavar="qinding|long|FILE", help="A fetched book, or your own templates.")
+@click.option("--jsonl", is_flag=True, help="Read {text, cipai?, rhyme_book?} rows; write one result a row.")
+@json_option
+def check(
+    file: str, cipai: str | None, rhyme_book: str, cipu: str | None, jsonl: bool, as_json: bool
+) -> None:
+    """Check the structure, tones and rhyme of the ci in FILE, or on standard input.
+
+    Exits with 0 if it conforms, 1 if it has faults and 2 if it cannot be checked.
+    """
+    book = None
+    if cipu is not None:
+        from ..tools.prosody.cipu import load_cipu
+
+        book = load_cipu(cipu)
+    if jsonl:
+        sys.exit(_check_rows(file, cipai, rhyme_book, book))
+    result = prosody.check(_read_poem(file), cipai, rhyme_book, book)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        from .check_view import show_result
+
+        show_result(result, BOOKS[rhyme_book][0])
+    sys.exit(int(not result.conforms))
