@@ -41,7 +41,7 @@ def critique(result: CheckResult, round: int, earlier: Sequence[Edit] = ()) -> C
         faults = list(found)
         refused = [edit for edit in earlier if edit.line == number and edit.after and not edit.accepted]
         parts = [
-            "；".join(fault.message for fault in faults),
+            faults_in(result, number),
             _pattern(result, number),
             _rhyme(result, number),
             _to_keep(result.lines[number - 1], faults),
@@ -50,6 +50,10 @@ def critique(result: CheckResult, round: int, earlier: Sequence[Edit] = ()) -> C
         help_ = "".join(f"{part}。" for part in parts if part)
         suggestions.append(Suggestion(DIMENSION_OF[faults[0].kind], f"第{number}句", help_))
     return Critique(scores(result), suggestions, round, f"{len(result.faults)}处不合律")
+
+
+def faults_in(result: CheckResult, line: int) -> str:
+    return "；".join(fault.message for fault in result.faults if fault.line == line)
 
 
 def _pattern(result: CheckResult, number: int) -> str:

@@ -8,8 +8,9 @@ from ...state.errors import ModelError, ReplyError
 from ...state.poem import Edit, Form
 from ..originality import copied_runs
 from ..roles import Call, Poet, Reviser
+from .draft import MAX_CHANGE, Draft
 from .forms import as_form, checked
-from .mending import MAX_CHANGE, Mending
+from .mending import mended
 
 MAX_REWRITES = 2
 NAMED_IN_FEEDBACK = 6
@@ -40,8 +41,9 @@ def compose(brief: Brief, poet: Poet, reviser: Reviser, settings: RepairSettings
         unmended = Composed(draft, draft, [], 0, copied_runs(draft.text))
         if result is None or result.conforms or unmended.copied or _degenerate(draft) or not settings.enabled:
             return unmended
-        mended = Mending(result, brief, call.child(f"repair{number}")).run(reviser, settings.model_tries)
-        return replace(unmended, form=as_form(mended.result, text), edits=mended.edits)
+        repair = call.child(f"repair{number}")
+        poem = mended(Draft(result, brief.rhyme_book), brief, reviser, settings.model_tries, repair)
+        return replace(unmended, form=as_form(poem.result, text), edits=poem.edits)
 
     attempts = [attempt(1, "")]
     while settings.enabled and not attempts[-1].sound and len(attempts) <= MAX_REWRITES:

@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from ...state.base import Json
 from ...state.brief import Brief
 from ...state.config import RhymeBookName
 from ...state.poem import Edit
 from ..prosody import CheckResult, check, paste
 from ..prosody.characters import HANZI
 from ..roles import Call, Reviser
-from .mending import MAX_CHANGE, Mending, kept_share
+from .draft import MAX_CHANGE, Draft
+from .mending import mended
 
 _CHARACTER_AND_MARKS = re.compile(f"([{HANZI}□])([^{HANZI}□]*)")
 
@@ -21,6 +23,16 @@ class Revision:
     edits: list[Edit]
     kept: float
     """The share of the draft's characters that stay."""
+
+    def to_json(self) -> Json:
+        return {
+            "text": self.text,
+            "conforms": self.result.conforms,
+            "edits": [edit.to_json() for edit in self.edits],
+            "cipai": self.result.cipai,
+            "kept": round(self.kept, 4),
+            "faults": [fault.to_dict() for fault in self.result.faults],
+        }
 
 
 def revise(
@@ -34,17 +46,16 @@ def revise(
     max_change: float = MAX_CHANGE,
 ) -> Revision:
     """With no reviser the search does it all. A draft that cannot be mended comes back with its faults."""
-    draft = check(text, cipai, rhyme_book)
-    brief = Brief(cipai=draft.cipai, title="", rhyme_book=rhyme_book)
-    mended = Mending(draft, brief, Call("revise", seed), strict=False, max_change=max_change).run(
-        reviser, tries
-    )
-    result = mended.result
-    typed = _as_typed(paste.extract(text).body, draft.lines, result.lines)
+    original = check(text, cipai, rhyme_book)
+    draft = Draft(original, rhyme_book, strict=False, max_change=max_change)
+    brief = Brief(cipai=original.cipai, title="", rhyme_book=rhyme_book)
+    poem = mended(draft, brief, reviser, tries, Call("revise", seed))
+    result = poem.result
+    typed = _as_typed(paste.extract(text).body, original.lines, result.lines)
     # Where the marks themselves were the fault, the tune's own punctuation takes their place.
-    if typed is None or (result.conforms and not check(typed, draft.cipai, rhyme_book).conforms):
+    if typed is None or (result.conforms and not check(typed, result.cipai, rhyme_book).conforms):
         typed = result.text
-    return Revision(typed, result, mended.edits, kept_share(draft.lines, result.lines))
+    return Revision(typed, result, poem.edits, draft.kept_share(result.lines))
 
 
 def _as_typed(body: str, before: list[str], after: list[str]) -> str | None:
