@@ -29,7 +29,8 @@ _KEY_LIKE = re.compile(r"\bsk-|(?=[A-Za-z]*\d)[A-Za-z\d]{20}|[\w-]{48}", re.ASCI
 
 
 def looks_like_key(text: str) -> bool:
-    return _KEY_LIKE.search(text) is not None
+    mixed = len(text) >= 20 and all(re.search(kind, text) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+    return mixed or _KEY_LIKE.search(text) is not None
 
 
 def _variable_name(name: str) -> str:
@@ -71,8 +72,14 @@ class Section(Record):
         """`llm:` with nothing under it, or `k:` with nothing after it, sets nothing."""
         if not isinstance(data, dict):
             return {} if data is None else data
-        known = cls.model_fields
-        return {key: value for key, value in data.items() if value not in (None, "") or key not in known}
+        given = {}
+        for key, value in data.items():
+            field = cls.model_fields.get(key)
+            if field and isinstance(value, bool) and field.annotation is not bool:
+                value = str(value).lower()  # Or `k: true` would pass as 1.
+            if not field or value not in (None, ""):
+                given[key] = value
+        return given
 
 
 class RunSettings(Section):

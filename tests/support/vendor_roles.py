@@ -24,7 +24,8 @@ LESSONS = [
 
 
 def role_of(prompt):
-    return ROLES.get(prompt.partition("\n")[0].removeprefix("# 任务：").strip())
+    task = re.match(r"# 任务：(\w+)", prompt)
+    return ROLES.get(task[1]) if task else None
 
 
 def tagged(prompt, tag):

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 DEFAULT_PROVIDER = "default"
 # Held against a cap for a reply that has no `max_tokens`, until a longer one has been seen.
 USUAL_REPLY_TOKENS = 1024
-BACKOFF = tenacity.wait_exponential_jitter(initial=0.5, max=30, jitter=0.5)
+BACKOFF = tenacity.wait_exponential(multiplier=0.5, max=30) + tenacity.wait_random(0, 0.5)
 
 _dialects: dict[tuple[str, str], Dialect] = {}
 

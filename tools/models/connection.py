@@ -1,6 +1,7 @@
 """One attempt at a call, through ChatOpenAI. Only this module imports the client, which is slow to load."""
 
 import asyncio
+import atexit
 import contextlib
 import functools
 import json
@@ -9,12 +10,14 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+import aiohttp
 import httpx2
 import openai
 from langchain_openai import ChatOpenAI
 
 from ...state.base import Json
 from ...state.call import Message
+from ...state.errors import InputError
 from ...state.limits import MAX_REPLY_BYTES
 from .answers import Tokens, error_text, is_answer, parse_body, reported_usage, storable, without_thinking
 from .endpoint import OPENAI_KEY, Endpoint, is_loopback
@@ -33,11 +36,12 @@ class Answer:
     finish_reason: str | None
 
 
-class _ScreeningClient(httpx2.AsyncClient):
+class _ScreeningClient(openai.DefaultAioHttpClient):
     """Sends only this endpoint's credentials, and hands on only a completion of bounded size."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
+        # With aiohttp a call costs the same however many are in flight. Its 0 means no limit.
+        limits = httpx2.Limits(max_connections=0)
         super().__init__(limits=limits, follow_redirects=False, trust_env=not is_loopback(endpoint.url))
         self._endpoint = endpoint
 
@@ -64,11 +68,14 @@ class _ScreeningClient(httpx2.AsyncClient):
                 if len(raw) > MAX_REPLY_BYTES:
                     raise Failure(f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MB")
         body = parse_body(bytes(raw))
-        _meter.get().add(reported_usage(body) or Tokens())
+        used = reported_usage(body) or Tokens()
+        _meter.get().add(used)
         if response.is_redirect:
             raise refused(response.status_code, "a redirect, which a key never follows", {})
         if not (response.is_success and is_answer(body)):
             raise refused(response.status_code, self._endpoint.quote(error_text(body)), response.headers)
+        # ChatOpenAI fails on odd counts, and a good reply would be lost.
+        body["usage"] = {"prompt_tokens": used.input_tokens, "completion_tokens": used.output_tokens}
         headers = {"content-type": "application/json"}
         return httpx2.Response(200, content=json.dumps(body), request=request, headers=headers)
 
@@ -78,10 +85,20 @@ class Connection:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._client = _ScreeningClient(endpoint)
+        try:
+            self._client = _ScreeningClient(endpoint)
+        except (ValueError, OSError, httpx2.InvalidURL):
+            raise InputError(
+                "HTTPS_PROXY, ALL_PROXY or SSL_CERT_FILE holds a value that is unusable"
+            ) from None
         self._chats: dict[str, ChatOpenAI] = {}
         limit = endpoint.max_in_flight
         self.slot = asyncio.Semaphore(limit) if limit else contextlib.nullcontext()
+
+    def close(self, loop: asyncio.AbstractEventLoop) -> None:
+        closing = asyncio.run_coroutine_threadsafe(self._client.aclose(), loop)
+        with contextlib.suppress(TimeoutError):
+            closing.result(timeout=2)
 
     def chat(self, model: str) -> ChatOpenAI:
         async def placeholder() -> str:
@@ -98,6 +115,7 @@ class Connection:
                 openai_proxy=None,
                 timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
                 max_retries=0,
+                temperature=None,
                 use_responses_api=False,
                 disable_streaming=True,
                 cache=False,  # A host program's global cache would make the k drafts one.
@@ -109,7 +127,7 @@ class Connection:
         _meter.set(used)
         try:
             reply = await self.chat(model).ainvoke([dict(m) for m in messages], extra_body=fields or None)
-        except (openai.OpenAIError, httpx2.HTTPError, OSError) as error:
+        except (openai.OpenAIError, httpx2.HTTPError, aiohttp.ClientError, OSError) as error:
             cause: BaseException = error
             while cause.__cause__ and str(cause.__cause__):
                 cause = cause.__cause__
@@ -130,4 +148,6 @@ class Connection:
 @functools.cache
 def connection(endpoint: Endpoint, loop: asyncio.AbstractEventLoop) -> Connection:
     """Sockets belong to one loop, and a forked child has its own."""
-    return Connection(endpoint)
+    opened = Connection(endpoint)
+    atexit.register(opened.close, loop)
+    return opened

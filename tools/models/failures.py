@@ -16,7 +16,7 @@ _CAUSES: tuple[tuple[Kind, str], ...] = (
     ("model", r"model.?not.?(found|exist)|(unknown|invalid|no such) model|not a valid model|模型不存在"),
     ("model", r"model.{0,80}(does not exist|not found)|no available channel|无可用渠道"),
 )
-_STATUSES: dict[int, Kind] = {401: "key", 402: "account", 403: "key", 404: "model", 405: "model"}
+_STATUSES: dict[int, Kind] = {402: "account", 403: "key", 404: "model", 405: "model"}
 
 
 class Failure(Exception):
@@ -30,6 +30,8 @@ class Failure(Exception):
 
 
 def _kind(status: int, message: str) -> Kind:
+    if status == 401:
+        return "key"
     for kind, pattern in _CAUSES:
         if re.search(pattern, message, re.IGNORECASE):
             return kind

@@ -65,9 +65,11 @@ def _with_file(data: Json, path: Path) -> Json:
 def _override(data: Json, assignment: str) -> None:
     dotted, equals, text = (part.strip() for part in assignment.partition("="))
     keys = re.sub(r"\[(\d+)\]", r".\1", dotted).split(".")
-    name = "--set " + ".".join(map(safe_name, keys[:MAX_DEPTH]))
+    name = f"--set {safe_name(dotted)}"
     if not equals or not all(keys) or len(keys) > MAX_DEPTH:
         raise InputError(f"{name} should look like run.k=4")
+    if re.search("[\ud800-\udfff]", assignment):
+        raise InputError(f"{name} holds bytes that are not text in this terminal's encoding")
     # Other text stays as typed, and validation reads it as the type that the key has.
     is_yaml = text in ("null", "~") or text.startswith(("[", "{", '"', "'")) or "extra_body" in keys
     holder: Any = data

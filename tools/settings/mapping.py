@@ -1,5 +1,6 @@
 """YAML or JSON as plain data. A message gives the line and never its text, which may hold a key."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any, ClassVar
@@ -15,6 +16,8 @@ from ..files import read_text
 MAX_DEPTH = 32
 MAX_VALUES = 100_000
 _TOO_DEEP = f"nested past the limit of {MAX_DEPTH} levels"
+# How JSON escapes an emoji or a rare character, and the one thing in it that YAML does not read.
+_SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 _TAG = "tag:yaml.org,2002:"
 
 # YAML 1.2's plain values. Under 1.1, `no` is false, `12:30` is 750 and `010` is 8.
@@ -37,7 +40,7 @@ _SLIPS = {
 }
 
 
-class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+class _Loader(yaml.CSafeLoader):
     yaml_implicit_resolvers: ClassVar = {
         None: [(_TAG + name, re.compile(rf"(?:{pattern})\Z")) for name, pattern in _PLAIN.items()]
     }
@@ -46,7 +49,7 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
 def safe_name(key: object) -> str:
     """A mapping's key as a message may show it: a slip can glue a secret to it, or put one in its place."""
     name = re.split(r"[:：=\s]", str(key), maxsplit=1)[0]
-    if looks_like_key(name) or len(name) > 40:
+    if looks_like_key(name) or len(name) > 60:
         return "…"
     return name if name == str(key) else f"{name}…"
 
@@ -125,6 +128,8 @@ class _Document:
             return loader.construct_document(root)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
+            if "nesting depth" in (error.problem or ""):
+                raise self.mistake(line, _TOO_DEEP) from None
             self.refuse_slips(error.context_mark.line if error.context_mark else max(line - 1, 0), line)
             problem = re.sub(r" '[^']{3,}'", "", " ".join(filter(None, [error.context, error.problem])))
             raise self.mistake(line, f"not valid YAML ({problem})") from None
@@ -139,7 +144,10 @@ def parse_yaml(text: str, name: str) -> Any:
 
 
 def read_mapping(path: str | Path) -> Json:
-    data = parse_yaml(read_text(path, MAX_CONFIG_BYTES), str(path))
+    text = read_text(path, MAX_CONFIG_BYTES)
+    if text.lstrip().startswith("{"):
+        text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+    data = parse_yaml(text, str(path))
     if not isinstance(data, dict | None):
         raise InputError(f"{path} should hold `key: value` settings, in YAML or JSON")
     return data or {}
