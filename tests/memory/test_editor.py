@@ -1,6 +1,7 @@
 from poet_evolve.state.brief import Brief
 from poet_evolve.state.config import MemorySettings
 from poet_evolve.state.memory import LIST_NAMES, Memory, Patch
+from poet_evolve.tools.embedded.advice import advice_from
 from poet_evolve.tools.embedded.editor import EmbeddedMemoryEditor
 from poet_evolve.tools.memory import apply_patch, fallback_patch
 from poet_evolve.tools.repair import form_of
@@ -48,14 +49,14 @@ def propose(*candidates, brief=BRIEF):
 
 
 WINNER = candidate(selection_score=4, reasons=["佳句「歌尽桃花扇底风」；弱句「从别后」"])
-LOSER = candidate("r1c2", "杨柳凄凉人不来。", selection_score=3, reasons=["弱句「杨柳凄凉人不来」"])
+LOSER = candidate("r1c2", "杨柳凄凉，人不来。", selection_score=3, reasons=["弱句「杨柳凄凉」，造语生硬。"])
 
 
 def test_the_editor_learns_from_the_best_and_the_weakest_line():
     lessons = propose(WINNER, LOSER)
-    assert (lessons["good_phrases"], lessons["bad_cases"]) == (["歌尽桃花扇底风"], ["杨柳凄凉人不来"])
-    assert "「桃花」" in lessons["inspirations"][0] or "「歌尽」" in lessons["inspirations"][0]
-    assert "「凄凉」" in lessons["avoid_patterns"][0]
+    assert (lessons["good_phrases"], lessons["bad_cases"]) == (["歌尽桃花扇底风"], ["杨柳凄凉"])
+    assert lessons["inspirations"] == ["情境相合时可用「扇底」（所在句评语：佳句）"]
+    assert lessons["avoid_patterns"] == ["少用「凄凉」（所在句评语：造语生硬）"]
 
 
 def test_the_editor_bans_no_word_of_the_title():
@@ -65,3 +66,12 @@ def test_the_editor_bans_no_word_of_the_title():
 def test_the_editor_praises_no_copied_poem_and_no_line_that_is_not_there():
     assert "good_phrases" not in propose(WINNER.model_copy(update={"copied": ["歌尽桃花扇底风"]}))
     assert propose(candidate(selection_score=4, reasons=["佳句「不在词中的句子」"])) == {}
+
+
+def test_the_embedded_poet_reads_the_lessons_as_they_are_meant():
+    loser = LOSER.model_copy(update={"reasons": ["弱句「杨柳凄凉」，多用熟字熟语。"]})
+    winner = WINNER.model_copy(update={"reasons": ["佳句「歌尽桃花扇底风」，用字不落俗套。"]})
+    seen = evidence(winner, loser)
+    patch = EmbeddedMemoryEditor().propose(BRIEF, seen, Call()).patch
+    advice = advice_from(apply_patch(Memory(), patch, BRIEF, seen, MemorySettings())[0])
+    assert "凄凉" in advice.banned and "扇底" in advice.favoured

@@ -1,15 +1,17 @@
 """The embedded memory editor. It names concrete words inside 「」, which the embedded poet can act on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import islice
 
 from ...state.brief import Brief
 from ...state.memory import Addition, Patch, Proposal
 from ...state.poem import Candidate, Evidence
 from ..memory import context_leak, fallback_patch
-from ..memory.wording import bare, quoted
+from ..memory.wording import bare, plain, quoted
 from ..roles import EMBEDDED, Call
 from ..selection import is_sound
+from .language import language
 
 
 class EmbeddedMemoryEditor:
@@ -30,45 +32,46 @@ class EmbeddedMemoryEditor:
 
 
 def _learn_strength(patch: Patch, brief: Brief, winner: Candidate) -> None:
-    line = _named_line("佳句", winner, brief)
-    if line is None:
-        return
-    patch.add_good_phrases.append(Addition(text=line, evidence="评为佳句"))
-    if word := next(_new_words(line, brief), None):
-        patch.add_inspirations.append(
-            Addition(text=f"「{word}」入句有味，情境相合时可用", evidence=f"见于佳句「{line}」")
-        )
+    for line, remark in islice(_named_lines("佳句", winner, brief), 1):
+        patch.add_good_phrases.append(Addition(text=line, evidence=remark))
+        if word := max(_new_words(line, brief), key=_rarity, default=None):
+            lesson = f"情境相合时可用「{word}」（所在句评语：{remark}）"
+            patch.add_inspirations.append(Addition(text=lesson, evidence=f"见于佳句「{line}」"))
 
 
 def _learn_weakness(patch: Patch, brief: Brief, last: Candidate, winner: Candidate | None) -> None:
-    line = _named_line("弱句", last, brief)
-    if line is None or any(line == good.text for good in patch.add_good_phrases):
-        return
-    patch.add_bad_cases.append(Addition(text=line, evidence="评为弱句"))
+    praised = [good.text for good in patch.add_good_phrases]
     # A word that the winner uses too is not what lost.
-    cleared = winner.text if winner else "".join(good.text for good in patch.add_good_phrases)
-    if word := next((word for word in _new_words(line, brief) if word not in cleared), None):
-        patch.add_avoid_patterns.append(
-            Addition(text=f"少用「{word}」，它曾使句子生硬", evidence=f"见于弱句「{line}」")
-        )
+    cleared = winner.text if winner else "，".join(praised)
+    weak = (named for named in _named_lines("弱句", last, brief) if named[0] not in praised)
+    for line, remark in islice(weak, 1):
+        patch.add_bad_cases.append(Addition(text=line, evidence=remark))
+        suspects = (word for word in _new_words(line, brief) if word not in cleared)
+        if word := min(suspects, key=_rarity, default=None):
+            lesson = f"少用「{word}」（所在句评语：{remark}）"
+            patch.add_avoid_patterns.append(Addition(text=lesson, evidence=f"见于弱句「{line}」"))
 
 
-def _named_line(label: str, candidate: Candidate, brief: Brief) -> str | None:
-    """The first line of the poem that a judge names under this label, and that may enter the memory."""
-    named = (line for reason in candidate.reasons for line in re.findall(f"{label}「([^」]+)」", reason))
-    return next((x for x in named if bare(x) in bare(candidate.text) and not context_leak(x, brief)), None)
+def _named_lines(label: str, candidate: Candidate, brief: Brief) -> Iterator[tuple[str, str]]:
+    """The poem's lines that a judge names under this label and that may be kept, each with its remark."""
+    for reason in candidate.reasons:
+        for line, remark in re.findall(rf"{label}「([^」]+)」(?:，(\w{{2,8}})。)?", reason):
+            if bare(line) in bare(candidate.text) and not context_leak(line, brief):
+                yield line, remark or label
 
 
 def _new_words(line: str, brief: Brief) -> Iterator[str]:
-    """Words that no lesson names yet, and that the title did not call for."""
+    """Words that no lesson names yet, and that neither the title nor the allusion pool called for."""
     lessons = (*brief.memory.inspirations, *brief.memory.avoid_patterns)
-    known = {word for entry in lessons for word in quoted(entry.text)}
+    taken = [word for entry in lessons for word in quoted(entry.text)]
+    taken += [bare(form) for allusion in brief.allusions for form in allusion.forms]
     title = set(bare(brief.title))
-    return (word for word in _feet(re.findall(r"\w+", line)) if word not in known and title.isdisjoint(word))
+    for clause in re.findall(r"\w+", plain(line)):
+        for word in language().words_in(clause):
+            if title.isdisjoint(word) and not any(word in other for other in taken):
+                yield word
 
 
-def _feet(clauses: Sequence[str]) -> Iterator[str]:
-    """A clause falls into pairs, but for the last three characters of an odd one, which split either way."""
-    for clause in clauses:
-        end = len(clause) - 3 * (len(clause) % 2)
-        yield from (clause[start : start + 2] for start in range(0, end, 2))
+def _rarity(word: str) -> float:
+    """A line's rarest word is taken for its merit, and its commonest for its cliché."""
+    return float(language().rarity[language().ids(word)].sum())

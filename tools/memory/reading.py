@@ -12,6 +12,7 @@ from ..prosody import resolve_tune
 from ..settings import read_mapping
 from .entries import new_entry, rebuilt
 from .guards import shape_fault
+from .wording import bare
 
 
 def read_memory(path: str | Path) -> Memory:
@@ -35,10 +36,11 @@ def parse_memory(data: Any) -> Memory:
     if not isinstance(data, dict) or not data:
         raise InputError(f"expected a memory, with any of the lists {', '.join(LIST_NAMES)}")
     _refuse_unknown(data, Memory, "the memory")
-    version = data.get("version") or 0
-    if not str(version).isdecimal():
-        raise InputError("version must be a whole number")
-    return rebuilt(int(version), lambda name: _entries(name, data.get(name) or []))
+    try:
+        version = Memory(version=data.get("version") or 0).version
+    except ValidationError as error:
+        raise InputError("version must be a whole number") from error
+    return rebuilt(version, lambda name: _entries(name, data.get(name) or []))
 
 
 def _entries(name: ListName, items: Any) -> list[Entry]:
@@ -68,7 +70,7 @@ def _entry(name: ListName, item: Any, where: str) -> Entry:
     if fault := shape_fault(name, entry.text):
         raise InputError(f"{where} {fault}")
     try:
-        scope = GENERAL if entry.scope.strip().lower() in (GENERAL, "") else resolve_tune(entry.scope)
+        scope = GENERAL if bare(entry.scope) in (GENERAL, "") else resolve_tune(entry.scope)
     except InputError as error:
         raise InputError(f"{where}: the scope is `{GENERAL}` or a tune: {error}") from error
     # The id follows the text, so an entry that was copied and edited is a new one.
