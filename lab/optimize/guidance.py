@@ -40,14 +40,16 @@ class PromptFile:
                     current = 1 if argument == "guidance" else current
             else:
                 pieces[current] += text
-        if current != 2:
-            raise InputError(f"prompt file {name} needs a {{% block guidance %}} around the part to optimise")
         return cls(prompts, name, *pieces)
 
     def split(self, variables: Json) -> tuple[str, str]:
         """The rendered guidance, and the prompt without it."""
         prompt = self._with_body(f"{_MARK}\n{self.body}{_MARK}").render(self.name, variables)
-        before, guidance, after = prompt.split(_MARK, 2)
+        if not self.tail or prompt.count(_MARK) != 2:
+            raise InputError(
+                f"prompt file {self.name} needs one {{% block guidance %}}, the part to optimise"
+            )
+        before, guidance, after = prompt.split(_MARK)
         return guidance.strip(), before + after
 
     def with_guidance(self, text: str) -> Prompts:

@@ -1,6 +1,7 @@
 """MIPROv2 and GEPA, searching for better guidance through this project's own client and prompts."""
 
 import io
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
@@ -10,8 +11,10 @@ from typing import Any
 import dspy
 from dspy import lm15
 from dspy.teleprompt.gepa import InstructionProposer
+from tqdm import tqdm
 
 from ...state.call import Message
+from ...state.errors import RunError
 from ...tools.chat_roles.prompts import Prompts
 from ...tools.roles import ChatModel
 from .bench import THREADS, Bench, Item, Line
@@ -20,20 +23,24 @@ from .subjects import Subject
 
 MAX_GUIDANCE_CHARS = 3_000
 _REFLECTION_BATCH = 3
+# Plain markers, since not every vendor has a JSON mode.
+_ADAPTER = dspy.ChatAdapter()
 _ADVICE = (
     "Write the instruction in Chinese. It will be used with other tunes and titles, so quote no title and no "
     "line of verse from the examples. The task already states the output format; do not change it."
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Engine:
     """DSPy's own calls, such as those that propose instructions."""
 
     model: ChatModel
     line: Line
+    asked: bool = False
 
     def complete(self, request: lm15.Request) -> lm15.Response:
+        self.asked = True
         messages = [Message(role="system", content=request.system)] if isinstance(request.system, str) else []
         for message in request.messages:
             role = "assistant" if message.role == "assistant" else "user"
@@ -95,7 +102,8 @@ class Search:
 
         def answer(guidance: str, task: str) -> str:
             if tried.setdefault(guidance, mine := object()) is mine:
-                self.on_progress(f"Trying prompt {len(tried)}")
+                with tqdm.external_write_mode(file=sys.stderr):
+                    self.on_progress(f"Trying prompt {len(tried)}")
             attempt = self.bench.attempt(prompts_with(guidance), items[task])
             score, feedback = (attempt.score.score, attempt.score.feedback) if attempt.score else (0, "")
             verdicts[task, attempt.reply] = dspy.Prediction(score=score, feedback=feedback or None)
@@ -106,19 +114,27 @@ class Search:
 
         signature = self._signature(start)
         first = signature.instructions
-        lm = dspy.BaseLM(
-            self.proposer.name, engine=_Engine(self.proposer, self.bench.line), cache=False, num_retries=0
-        )
+        engine = _Engine(self.proposer, self.bench.line)
+        lm = dspy.BaseLM(self.proposer.name, engine=engine, cache=False, num_retries=0)
         compile_with = {"mipro": self._mipro, "gepa": self._gepa}[optimizer]
         dspy.disable_logging()
         try:
             # DSPy draws its bars on stdout, which is kept for the result.
-            with dspy.context(lm=lm, disable_history=True), redirect_stdout(io.StringIO()):
+            with dspy.context(lm=lm, adapter=_ADAPTER, disable_history=True), redirect_stdout(io.StringIO()):
                 best = compile_with(_Program(signature, answer), metric, lm).role.signature.instructions
+        except dspy.DSPyError as error:
+            raise self._no_proposal() from error
         finally:
             dspy.enable_logging()
             self.bench.line.raise_if_ended()
+        # GEPA passes over a failed proposal, and asks for none while the scores are perfect.
+        if engine.asked and len(tried) == 1:
+            raise self._no_proposal()
         return start if best == first else best
+
+    def _no_proposal(self) -> RunError:
+        cause = self.bench.line.last_failure or "its replies were not in the form that DSPy asks for"
+        return RunError(f"{self.proposer.name} proposed no prompt: {cause}; try another with --proposer")
 
     def _signature(self, guidance: str) -> Any:
         fields = {
@@ -159,7 +175,7 @@ class Search:
             reflection_lm=lm,
             reflection_minibatch_size=_REFLECTION_BATCH,
             instruction_proposer=InstructionProposer(
-                additional_instructions=_ADVICE, max_chars=MAX_GUIDANCE_CHARS, adapter=dspy.ChatAdapter()
+                additional_instructions=_ADVICE, max_chars=MAX_GUIDANCE_CHARS, adapter=_ADAPTER
             ),
             use_merge=False,
             num_threads=THREADS,

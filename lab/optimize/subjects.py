@@ -54,7 +54,7 @@ def _revisions(example: Example, config: Config) -> Iterator[Question[Any]]:
 
 
 def _rankings(example: Example, config: Config) -> Iterator[Question[Any]]:
-    """A run's own ranks would only teach a judge to agree with itself, so its poem is set against a spoilt one."""
+    """A run's ranks would teach a judge to agree with itself, so its poem is set against a spoilt one."""
     if example.evidence is None:
         return
     poems = [

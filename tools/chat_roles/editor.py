@@ -42,7 +42,7 @@ def read_proposal(reply: Reply) -> Proposal:
     fields = {}
     for patch in objects_with(Patch.model_fields, value):
         fields |= patch
-    if not fields and value != {}:
+    if not fields and value not in ({}, {"patch": {}}):
         raise ReplyError(f"JSON 的键须是 add_ 或 remove_ 加清单名：{'、'.join(LIST_NAMES)}。")
     patch = {
         field: [_addition(item) if field.startswith("add_") else _removal(item) for item in _listed(items)]

@@ -2,12 +2,13 @@
 
 import difflib
 import json
+import traceback
 from collections.abc import Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ...data import DATA_DIR
@@ -28,7 +29,7 @@ class Prompts:
         shipped = shipped_sources()
         sources = shipped | {SHIPPED + name: source for name, source in shipped.items()} | self.overrides
         self.environment = ImmutableSandboxedEnvironment(
-            loader=DictLoader(sources),
+            loader=FunctionLoader(lambda name: (sources[name], name, None) if name in sources else None),
             undefined=StrictUndefined,
             trim_blocks=True,
             keep_trailing_newline=True,
@@ -43,7 +44,10 @@ class Prompts:
         except RecursionError as error:
             raise InputError(f"prompt file {name} includes or extends itself; use {SHIPPED}{name}") from error
         except Exception as error:  # A template is the user's program, and may raise anything.
-            raise InputError(f"prompt file {name}: {type(error).__name__}: {error}") from error
+            frames = traceback.extract_tb(error.__traceback__)
+            places = [f"{f.filename}, line {f.lineno}" for f in frames if f.filename.endswith(".jinja")]
+            place = places[-1] if places else name
+            raise InputError(f"prompt file {place}: {type(error).__name__}: {error}") from error
         if not prompt:
             raise InputError(f"prompt file {name} gives an empty prompt")
         return prompt

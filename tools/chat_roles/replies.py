@@ -1,5 +1,6 @@
 """Reading JSON out of what chat models send."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
@@ -34,7 +35,9 @@ def read_json(reply: Reply) -> Any:
         raise ReplyError("JSON 不完整，回复被截断了，请写得简短些。")
     text = text[: max(text.rfind("}"), text.rfind("]")) + 1]
     try:
-        return json_repair.loads(_FULL_WIDTH_KEY.sub(_ascii_key, text))
+        repaired = json_repair.repair_json(_FULL_WIDTH_KEY.sub(_ascii_key, text), ensure_ascii=False)
+        # An escape may spell half a character, which could not be stored.
+        return json.loads(repaired.encode(errors="replace"))
     except (ValueError, RecursionError) as error:
         raise ReplyError("JSON 无法解析。") from error
 
