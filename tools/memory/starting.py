@@ -5,12 +5,12 @@ from collections import defaultdict
 from ...state.config import Config
 from ...state.memory import Entry, ListName, Memory
 from ..prosody import writing_template
+from ..prosody.rhyme_books import BOOKS
 from ..prosody.template import LEVEL, OBLIQUE, Template
 from .entries import cap, for_tune, new_entry, rebuilt, surplus, twin_of, without
 
 Lesson = tuple[ListName, str]
 
-BOOKS = {"cilin": "词林正韵", "pingshui": "平水韵", "xinyun": "中华新韵", "tongyun": "中华通韵"}
 # The customary bounds, in characters.
 MAX_SHORT, MAX_MIDDLE = 58, 90
 
@@ -82,8 +82,9 @@ def rhyme_guidance(cipai: str, rhyme_book: str) -> list[str]:
         rhyme = "同部平仄通叶" if tones == "平仄通叶" else f"同押一部{tones}"
         guidance.append(f"第{'、'.join(map(str, lines))}句{rhyme}")
     guidance.append("每换一组韵，另选一个韵部，组内不再换" if len(sets) > 1 else "一韵到底，中途不换韵")
-    old_sounds = "，不凭今音判断" if rhyme_book in ("cilin", "pingshui") else ""
-    guidance.append(f"先依《{BOOKS[rhyme_book]}》选定韵部再下笔{old_sounds}；除叠韵外，韵脚不重字")
+    title, sounds = BOOKS[rhyme_book]
+    old_sounds = "，不凭今音判断" if sounds == "classical" else ""
+    guidance.append(f"先依《{title}》选定韵部再下笔{old_sounds}；除叠韵外，韵脚不重字")
     return guidance
 
 
