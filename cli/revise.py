@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--seed", type=int, default=0, help="Another seed may give another wording.")
 @click.option(
     "--max-change",
-    type=click.FloatRange(0, 1),
+    type=float,
     metavar="SHARE",
     help="The most of the draft that may change, from 0 to 1.  [default: a third]",
 )

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 
 from ...state.errors import InputError
+from ...state.limits import MAX_POEM_CHARS
 from ...state.poem import Form
 from ..prosody import CheckResult, Fault, check, resolve_tune
 from ..prosody.rhyme_books import rhyme_book as load_rhyme_book
 
 KEPT_OF_NO_POEM = 200
 MAX_FAULTS = 60
+LONGEST_REPLY = 20 * MAX_POEM_CHARS
+"""A longer one has run away, and looking for a poem in it would take seconds."""
 
 
 def checked(text: str, cipai: str, rhyme_book: str) -> CheckResult | None:
     """None if the text holds no poem, or one past the limit. A wrong tune or book is still an InputError."""
     cipai, rhyme_book = resolve_tune(cipai), load_rhyme_book(rhyme_book).name
     try:
-        return check(text, cipai, rhyme_book, strict=True)
+        return check(text, cipai, rhyme_book, strict=True) if len(text) <= LONGEST_REPLY else None
     except InputError:
         return None
 

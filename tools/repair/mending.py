@@ -37,16 +37,21 @@ def _searched(draft: Draft, poem: CheckResult, seed: int) -> Mended | None:
 
     banned: list[str] = []
     for attempt in range(SEARCH_TRIES):
-        lines = mend(poem.template, poem.lines, draft.rhyme_book, seed + attempt)
+        lines = mend(poem.template, poem.lines, draft.rhyme_book, seed + attempt, banned)
         if lines is None:
             continue
         lines = _sparing_sound_lines(draft, poem, lines)
         if draft.changed_too_much(lines):
             return None
-        result, copies = draft.check(poem, lines), draft.new_copies(lines)
-        if result.conforms and not copies:
-            return Mended(result, _edits(poem, lines))
-        banned += copies
+        result, edits, copied = (
+            draft.check(poem, lines),
+            _edits(poem, lines),
+            " ".join(draft.new_copies(lines)),
+        )
+        if result.conforms and not copied:
+            return Mended(result, edits)
+        # The most natural way to finish a famous line is the way its author did.
+        banned += [edit.after for edit in edits if edit.after[:2] in copied or edit.after[-2:] in copied]
     return None
 
 

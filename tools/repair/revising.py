@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...state.base import Json
 from ...state.brief import Brief
 from ...state.config import RhymeBookName
+from ...state.errors import InputError
 from ...state.poem import Edit
 from ..prosody import CheckResult, check, paste
 from ..prosody.characters import HANZI
@@ -46,6 +47,8 @@ def revise(
     max_change: float = MAX_CHANGE,
 ) -> Revision:
     """With no reviser the search does it all. A draft that cannot be mended comes back with its faults."""
+    if not 0 <= max_change <= 1:
+        raise InputError(f"the most that may change is a share from 0 to 1, not {max_change}")
     original = check(text, cipai, rhyme_book)
     draft = Draft(original, rhyme_book, strict=False, max_change=max_change)
     brief = Brief(cipai=original.cipai, title="", rhyme_book=rhyme_book)
