@@ -1,6 +1,6 @@
 """Running the nodes again on recorded replies, and comparing what comes out."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
@@ -38,7 +38,7 @@ class Replay:
         origin = Origin("replay", source_id, only_round and only_round - 1)
         runs.create(self._entry(self.wanted[0], kept and kept.id), runs.config(source_id), origin)
 
-    def events(self, session: Session) -> Iterator[Json]:
+    def events(self, session: Session) -> Generator[Json]:
         runs = self.archive.runs
         starts = [index for index, link in enumerate(self.wanted) if index == 0 or link.kind == "setup"]
         for start, end in pairwise([*starts, len(self.wanted)]):

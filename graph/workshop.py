@@ -3,7 +3,8 @@
 import asyncio
 import secrets
 import threading
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Generator
+from contextlib import closing
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
@@ -18,6 +19,7 @@ from ..state.memory import Memory
 from ..state.poem import StopReason
 from ..tools.memory import for_tune, read_memory
 from ..tools.models.budget import Budget
+from ..tools.models.loop import interruptible
 from ..tools.settings import merged, parse_config
 from ..tools.storage import DEFAULT_OUT_DIR
 from ..tools.storage.archive import Archive
@@ -207,12 +209,13 @@ class Workshop:
         session = Session(self.archive, shared_budget=self.budget, cancelled=_cancelled.get())
         return Context(config=config, session=session)
 
-    def _follow(self, events: Iterable[Json]) -> None:
-        for event in events:
-            if self.on_event:
-                self.on_event(event)
-            if (cancelled := _cancelled.get()) and cancelled.is_set():
-                raise RunError("the run was cancelled")
+    def _follow(self, events: Generator[Json]) -> None:
+        with interruptible(), closing(events):
+            for event in events:
+                if self.on_event:
+                    self.on_event(event)
+                if (cancelled := _cancelled.get()) and cancelled.is_set():
+                    raise RunError("the run was cancelled")
 
     def _result(self, run_id: str) -> RunResult:
         return RunResult.model_validate(show_run(self.archive, run_id))

@@ -7,7 +7,7 @@ from ..state.errors import InputError
 from ..state.poem import Candidate
 from ..state.run import State
 from ..state.verdict import Ballot
-from ..tools.judging import margin, ranked, tally
+from ..tools.judging import beats, margin, ranked, tally
 from ..tools.originality import copied_runs
 from ..tools.prosody.characters import hanzi
 from ..tools.repair import form_of
@@ -44,7 +44,7 @@ def select(state: State, runtime: Runtime[Context]) -> Json:
     former = rival[0] if rival else champion
     # A champion whom the judges missed this time defends with its earlier scores.
     defender = former if former and former.selection_score is not None else champion
-    unseats = defender is None or bool(choice) or ranked([selected, defender], turn)[0] is selected
+    unseats = defender is None or bool(choice) or beats(selected, defender)
     return {
         "candidates": [candidate.to_json() for candidate in scored],
         "ballots": {str(number): ballot.to_json() for number, ballot in enumerate(ballots, 1)},

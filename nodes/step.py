@@ -105,10 +105,10 @@ class Step:
             self.give_up(keys, message)
         return {"stop_reason": "budget"}
 
-    def _budget(self) -> Budget | None:
+    def _budget(self) -> Budget:
         caps, shared = self.config.convergence, self.session.shared_budget
         if caps.max_tokens is None and caps.max_cost is None:
-            return shared
+            return Budget(parent=shared)
         # Loose replies include those of tasks that finished before the run was cut.
         recent = (
             map(usage_of, self.archive.replies.loose(self.state["run_id"]))

@@ -26,7 +26,7 @@ def usage_of(exchange: Exchange) -> Usage:
 @dataclass
 class Ledger:
     run_id: str
-    budget: Budget | None = None
+    budget: Budget = field(default_factory=Budget)
     replies: Replies | None = None
     script: Script | None = None
     cancelled: threading.Event | None = None
@@ -61,9 +61,9 @@ class Ledger:
 
     def _ask(self, question: Exchange, model: ChatModel, messages: Sequence[Message]) -> Exchange:
         try:
-            reply = self.budget.complete(model, messages) if self.budget else model.complete(messages)
+            reply = self.budget.complete(model, messages)
         except BudgetError as error:
-            if self.budget and self.budget.parent and self.budget.affords_alone(*model.estimate(messages)):
+            if self.budget.parent and self.budget.affords_alone(*model.estimate(messages)):
                 # A cap shared with other runs must not quietly shorten this one.
                 raise RunError(str(error)) from error
             return replace(question, outcome="over_budget", reply=Reply(text=str(error), cost=0).to_json())

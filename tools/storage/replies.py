@@ -34,7 +34,8 @@ class Replies:
     def save(self, run_id: str, exchange: Exchange, paid: bool) -> None:
         with self.database.transaction() as connection:
             connection.execute(
-                "INSERT INTO replies (run_id, key, model, prompt_hash, outcome, reply) VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO replies (run_id, key, model, prompt_hash, outcome, reply)"
+                " VALUES (?, ?, ?, ?, ?, ?)",
                 (
                     *(run_id, exchange.key, exchange.model, exchange.prompt_hash, exchange.outcome),
                     orjson.dumps(exchange.reply).decode(),

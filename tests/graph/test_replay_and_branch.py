@@ -1,0 +1,106 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from poet_evolve.state.errors import InputError
+from support.runs import TITLE, TUNE, outcome, read, rows
+from support.vendor import PASSING, LoopbackVendor
+
+
+@pytest.fixture
+def parent(workshop):
+    return workshop.run(TUNE, TITLE, rounds=3, seed=1, run_id="parent")
+
+
+@pytest.fixture
+def paid(workshop):
+    """A run through a vendor that has since gone, with some calls failing."""
+    with LoopbackVendor(fault_rate=0.15, fault_kinds=(*PASSING, "prose", "cut"), seed=3) as vendor:
+        panel = {"judges": [{"model": name} for name in "abc"]}
+        config = vendor.config(providers={"loopback": {"max_retries": 0}}, llm=panel)
+        return workshop.run(TUNE, TITLE, rounds=3, run_id="paid", config=config)
+
+
+def test_replay_needs_no_key_or_vendor_and_costs_nothing(workshop, paid):
+    replayed = workshop.replay("paid")
+    assert replayed.difference is None and outcome(replayed.run_dir) == outcome(paid.run_dir)
+    assert workshop.show(replayed.run_id)["tokens"] == 0
+    assert workshop.replay(replayed.run_id).difference is None
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_replay_of_one_round(workshop, paid, number):
+    replayed = workshop.replay("paid", number)
+    assert replayed.difference is None and replayed.best["conforms"]
+    assert rows(replayed.run_dir) == rows(paid.run_dir)[:number]
+
+
+def test_replay_names_the_first_difference(workshop, paid):
+    with workshop.archive.database.transaction() as connection:
+        connection.execute(
+            "UPDATE replies SET reply = json_set(reply, '$.text', ?), outcome = 'reply' WHERE key GLOB '2/write/*'",
+            [rows(paid.run_dir)[2]["selected"]["text"]],
+        )
+    assert workshop.replay("paid").difference.startswith("round 2: round.candidates[0].text was")
+
+
+def test_replay_notices_a_changed_prompt(workshop, paid):
+    with workshop.archive.database.transaction() as connection:
+        connection.execute("UPDATE replies SET prompt_hash = 'older' WHERE key GLOB '3/memory*'")
+    assert workshop.replay("paid").difference.startswith("round 3: the prompt of call 3/memory")
+
+
+@pytest.mark.parametrize("kept", [0, 1, 3])
+def test_a_branch_keeps_the_first_rounds_and_leaves_its_parent_alone(workshop, parent, kept):
+    before = outcome(parent.run_dir), workshop.show("parent")
+    branch = workshop.branch("parent", kept, rounds=4)
+    assert branch.rounds == 4 and branch.seed != parent.seed
+    assert rows(branch.run_dir)[:kept] == rows(parent.run_dir)[:kept]
+    assert workshop.diff("parent", branch.run_id)["parts_at_round"] == kept + 1
+    assert (outcome(parent.run_dir), workshop.show("parent")) == before
+
+
+def test_a_branch_with_the_same_seed_is_its_parent(workshop, parent):
+    branch = workshop.branch("parent", 1, seed=1)
+    assert outcome(branch.run_dir) == outcome(parent.run_dir)
+    assert workshop.diff("parent", branch.run_id)["parts_at_round"] is None
+
+
+def test_a_branch_at_the_end_goes_on_unless_the_total_says_not(workshop, parent):
+    assert workshop.branch("parent", 3).rounds == 4
+    assert workshop.branch("parent", 2, rounds=2).rounds == 2
+
+
+def test_a_branch_of_a_branch_on_another_model_replays_whole(workshop, parent, vendor):
+    workshop.branch("parent", 1, new_id="child", config=vendor.config(run={"k": 2}))
+    last = workshop.branch("child", 2, config=vendor.config(), overrides=["kg.enabled=false", "run.k=4"])
+    shape = [(len(row["candidates"]), row["selected"]["model"]) for row in rows(last.run_dir)]
+    assert shape == [(3, "embedded"), (2, "loopback"), (4, "loopback")]
+    assert read(last.run_dir, "kg_allusions.json")["allusions"] == []
+    replayed = workshop.replay(last.run_id)
+    assert replayed.difference is None and outcome(replayed.run_dir) == outcome(last.run_dir)
+
+
+def test_a_branch_takes_an_edited_memory(workshop, parent, vendor):
+    Path("memory.json").write_text(json.dumps({"avoid_patterns": ["不写「斜阳」"]}))
+    workshop.branch("parent", 1, rounds=2, memory="memory.json", config=vendor.config())
+    assert all("不写「斜阳」" in request.prompt for request in vendor.requests if request.role == "poet")
+    assert vendor.requests
+
+
+@pytest.mark.parametrize(
+    ("round_kept", "options", "message"),
+    [
+        (1, {"overrides": ["run.cipai=如梦令"]}, "run.cipai cannot change"),
+        (0, {"overrides": ["run.title=别的"]}, "run.title cannot change"),
+        (1, {"overrides": ["run.rhyme_book=xinyun"]}, "run.rhyme_book cannot change"),
+        (2, {"rounds": 1}, "new total"),
+        (4, {}, "no round 4"),
+        (-1, {}, "no round -1"),
+    ],
+)
+def test_a_meaningless_branch_is_refused(workshop, parent, round_kept, options, message):
+    with pytest.raises(InputError, match=message):
+        workshop.branch("parent", round_kept, **options)
+    assert len(workshop.runs()) == 1
