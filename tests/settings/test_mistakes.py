@@ -45,6 +45,8 @@ MISTAKES = [
     ("run：\n  k: 2", "line 1: a full-width colon"),
     ("run:\n  seed: 1\n  k：2\n  rounds: 2", "line 3: a full-width colon"),
     ("run:\n\u3000k: 2", "line 2: a full-width or no-break space"),
+    ("run:\n  k:\xa02", "line 2: a full-width or no-break space after the colon"),
+    ("```yaml\nrun: {k: 2}\n```", "line 1: a Markdown fence"),
     ("run:\n  k:2", "line 2: no space after the colon"),
     ("run: {k: 2\nllm:", "not valid YAML"),
     ("- run", "should hold `key: value` settings"),

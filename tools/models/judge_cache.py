@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,11 +23,15 @@ T = TypeVar("T")
 # Confirming a plateau asks one question several times on purpose.
 UNCACHED = "/confirm/"
 
+_opening = threading.Lock()
+
 
 def open_cache(path: str | None) -> "CacheFile":
     from .cache_file import cache_file
 
-    return cache_file(Path(path) if path else platformdirs.user_cache_path("poet-evolve") / "judges.sqlite")
+    file = Path(path) if path else platformdirs.user_cache_path("poet-evolve") / "judges.sqlite"
+    with _opening:
+        return cache_file(file)
 
 
 @dataclass

@@ -36,12 +36,18 @@ def _loop() -> asyncio.AbstractEventLoop:
         return _running[-1][0]
 
 
+async def _unless_interrupted(call: Coroutine[Any, Any, T]) -> T:
+    """Checked on the loop, so that no call slips in just after the others were cancelled."""
+    if _interrupted.is_set():
+        call.close()
+        raise Interrupted
+    return await call
+
+
 def run(call: Coroutine[Any, Any, T]) -> T:
     # In the caller's context, LangGraph's callbacks would make this a streaming call that reports no usage.
-    future = contextvars.Context().run(asyncio.run_coroutine_threadsafe, call, _loop())
+    future = contextvars.Context().run(asyncio.run_coroutine_threadsafe, _unless_interrupted(call), _loop())
     try:
-        if _interrupted.is_set():
-            raise Interrupted
         return future.result()
     except concurrent.futures.CancelledError:
         raise Interrupted from None

@@ -1,9 +1,13 @@
 """What tokens cost, in US dollars. An unknown price is None, never 0."""
 
 import functools
+import threading
 
 from ...state.config import ModelSettings
 from .answers import Tokens
+
+# The table is slow to build, and each thread that met it unbuilt would build its own.
+_table_lock = threading.Lock()
 
 
 @functools.cache
@@ -22,9 +26,12 @@ def _seller(model: str, url: str | None) -> str | None:
 def cost_of(usage: Tokens, settings: ModelSettings, url: str | None) -> float | None:
     if price := settings.price:
         return (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6
-    if not settings.model or not (seller := _seller(settings.model, url)):
+    model = settings.model or ""
+    with _table_lock:
+        seller = _seller(model, url)
+    if seller is None:
         return None
     import genai_prices
 
     tokens = genai_prices.Usage(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
-    return float(genai_prices.calc_price(tokens, settings.model, provider_id=seller).total_price)
+    return float(genai_prices.calc_price(tokens, model, provider_id=seller).total_price)

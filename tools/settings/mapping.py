@@ -35,6 +35,8 @@ _SLIPS = {
     re.compile(r" *\t"): "a tab in the indent; indent with spaces",
     re.compile(r" *[\u3000\xa0]\s*[^\s#]"): "a full-width or no-break space in the indent; use plain spaces",
     re.compile(r" *[a-z_][\w.]* *：", re.ASCII): "a full-width colon; type ':' and a space",
+    re.compile(r" *[a-z_][\w.]*:[\u3000\xa0]", re.ASCII): "a full-width or no-break space after the colon",
+    re.compile(r"```"): "a Markdown fence; delete the ``` lines",
     re.compile(r" *[a-z_][\w.]*:[^\s/]", re.ASCII): "no space after the colon",
     re.compile(r" *[a-z_][\w.]* *=", re.ASCII): "'=' after a key; type ':' and a space",
 }
