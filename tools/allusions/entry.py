@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 from ..prosody.characters import fold
 
-MOODS = ("喜悦", "哀伤", "豪壮", "闲适", "讽刺", "缠绵", "感慨", "清雅")
+MOODS = ("喜悦", "哀伤", "豪壮", "闲淡", "讽刺", "缠绵", "感慨", "清雅")
 ABOUT, INVOLVES, WRITTEN_AS = "ABOUT", "INVOLVES", "WRITTEN_AS"
 MAX_TERM_CHARS = 12
 

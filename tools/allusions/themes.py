@@ -22,15 +22,14 @@ class Hint(NamedTuple):
 
 @cache
 def cues() -> dict[str, tuple[str, ...]]:
-    """Each cue's themes and moods, the main one first. A theme's own name is a cue for it."""
+    """Each cue's themes and moods, the main one first."""
     table: dict[str, tuple[str, ...]] = {}
     for row in CUES_PATH.read_text("utf-8").splitlines():
         if row and not row.startswith("#"):
             head, _, words = row.partition(":")
-            themes = head.split()
-            named = themes if len(themes) == 1 else []
-            for word in (*named, *term(words).split()):
-                table[word] = tuple(dict.fromkeys((*table.get(word, ()), *themes)))
+            themes = tuple(head.split())
+            table |= {theme: (theme,) for theme in themes if len(theme) > 1 and theme not in table}
+            table |= dict.fromkeys(words.split(), themes)
     return table
 
 
@@ -41,8 +40,13 @@ def theme_names() -> frozenset[str]:
 
 @cache
 def _scanner() -> Scanner[tuple[str, ...]]:
-    # Spaces around a Latin cue keep "ai" out of "rain".
-    return Scanner({f" {cue} " if cue.isascii() else term(cue): themes for cue, themes in cues().items()})
+    words = _delimited(term("\n".join(cues()))).split("\n")
+    return Scanner(dict(zip(words, cues().values(), strict=True)))
+
+
+def _delimited(text: str) -> str:
+    """Spaces around Latin words and numbers keep "ai" out of "rain"."""
+    return re.sub("[a-z]+|[0-9]+", r" \g<0> ", text)
 
 
 def normalized(text: str) -> str:
@@ -51,8 +55,8 @@ def normalized(text: str) -> str:
 
 def hints_of(text: str) -> dict[str, Hint]:
     """By theme or mood. Cues that agree add up, towards a weight of 1."""
-    spaced = re.sub("[a-z0-9]+", r" \g<0> ", normalized(text))
-    found = {spaced[start:end].strip(): themes for start, end, themes in _scanner().scan(spaced)}
+    spaced = _delimited(normalized(text))
+    found = {spaced[start:end].replace(" ", ""): themes for start, end, themes in _scanner().scan(spaced)}
     doubt: dict[str, float] = {}
     best: dict[str, Hint] = {}
     for cue, themes in found.items():
