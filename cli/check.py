@@ -26,7 +26,7 @@ def _check_row(
     try:
         fields = orjson.loads(row)
     except orjson.JSONDecodeError as error:
-        raise InputError(f"not JSON: {error.msg}") from error
+        raise InputError(f"not JSON ({error.msg}); each row must be one whole object") from error
     if not isinstance(fields, dict):
         raise InputError(ROW_SHAPE)
     text, cipai, rhyme_book = (
@@ -41,7 +41,7 @@ def _check_row(
 
 def _check_rows(file: str, cipai: str | None, rhyme_book: str, cipu: Book | None) -> int:
     """Writes one result a row, and returns the exit code."""
-    outcomes: Counter[bool | None] = Counter()
+    outcomes: Counter[Any] = Counter()  # of `conforms`, which a bad row lacks
     out = sys.stdout.buffer
     for number, row in enumerate(read_json_lines(file, MAX_REPLY_BYTES), 1):
         if isinstance(row, str) and (not row or row.isspace()):

@@ -8,7 +8,7 @@ import click
 from ..state.errors import InputError
 from ..tools.prosody import Line, Template
 from ..tools.prosody.catalogue import Catalogue
-from ..tools.prosody.checker import _catalogue as catalogue_of
+from ..tools.prosody.checker import catalogue_of
 from ..tools.prosody.display import in_stanzas
 from .check_view import BLANK, PAUSE, counted, rhyme_label
 from .output import json_option, print_json, say
@@ -79,9 +79,8 @@ def _show_tune(summary: dict[str, Any], variants: list[Template], shown: Templat
     say(f"{counted(summary['variants'], 'variant')}, {counted(summary['poems'], 'poem')}\n")
     say("variant  poems  characters  lines", bold=True)
     for template in variants:
-        say(
-            f"{template.variant:>7}{template.poems:>7}{template.grid.outline.length:>12}  {_lengths(template)}"
-        )
+        figures = f"{template.variant:>7}{template.poems:>7}{template.grid.outline.length:>12}"
+        say(f"{figures}  {_lengths(template)}")
     say()
     _show_form(shown)
 

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 import classical_sounds
 import corpus
-import learn_readings
 import modern_sounds
-from character_forms import folding, standard
+from character_forms import fold, folding, standard
+from learn_readings import Characters, Words, learn
 
 TARGET = Path(__file__).parents[1] / "data" / "prosody"
 COMMON_SHARE = 0.3
@@ -42,17 +42,15 @@ def table(
         if allowed != {sound for sound, share in characters[word[place]].items() if share}:
             in_word[place][" ".join(map(str, sorted(number[sound] for sound in allowed)))].append(word)
             dependent.add(word[place])
-    rhymes = Counter(
-        folding().get(char, char) for poem in poems for char in re.findall("(.)。", poem.text)
-    ).most_common()
+    rhymes = Counter(fold(char) for poem in poems for char in re.findall("(.)。", poem.text)).most_common()
     common = {book: defaultdict(str) for book in labels}
     for book, named in labels.items():
         for char in (char for char, _ in rhymes if char in standard() and char in characters):
-            shares = Counter[str]()
+            by_group = Counter[str]()
             for sound, share in characters[char].items():
                 tone, group, _ = named[number[sound]]
-                shares[group + tone] += round(100 * share)
-            for key in (key for key, share in shares.items() if share >= 100 * COMMON_SHARE):
+                by_group[group + tone] += round(100 * share)
+            for key in (key for key, share in by_group.items() if share >= 100 * COMMON_SHARE):
                 common[book][key] += char
     return {
         "sounds": labels,
@@ -60,39 +58,50 @@ def table(
         "first_in_word": {key: " ".join(found) for key, found in in_word[0].items()},
         "second_in_word": {key: " ".join(found) for key, found in in_word[1].items()},
         "word_dependent": "".join(
-            char
-            for char, shares in sorted(characters.items())
-            if len(shares) > 1 and folding().get(char, char) in dependent
+            char for char, shares in sorted(characters.items()) if len(shares) > 1 and fold(char) in dependent
         ),
         "common": common,
     }
 
 
-def classical(poems: Sequence[corpus.Poem], shi: Sequence[corpus.Poem]) -> dict[str, Any]:
+def classical(characters: Characters, words: Words, poems: Sequence[corpus.Poem]) -> dict[str, Any]:
     sounds = classical_sounds.sounds()
     labels: dict[str, list[Label]] = {"cilin": [], "pingshui": []}
     for sound in sounds:
         tone, rhyme = "平" if sound.level else "仄", classical_sounds.rhyme_name(sound)
         labels["cilin"].append((tone, f"第{classical_sounds.numeral(sound.group)}部", rhyme))
         labels["pingshui"].append((tone, f"{sound.series}韵", rhyme))
-    return table(sounds, labels, *learn_readings.learn(poems, shi), poems)
+    return table(sounds, labels, characters, words, poems)
 
 
-def modern(poems: Sequence[corpus.Poem]) -> dict[str, Any]:
+def modern(old_characters: Characters, old_words: Words, poems: Sequence[corpus.Poem]) -> dict[str, Any]:
     sounds = modern_sounds.sounds()
     labels = {}
     for book in modern_sounds.GROUPS:
         groups = modern_sounds.groups(book)
         labels[book] = [("平" if s.level else "仄", groups[s.final], groups[s.final]) for s in sounds]
-    return table(sounds, labels, modern_sounds.characters(), modern_sounds.words(), poems)
+    either = {
+        char
+        for char, shares in old_characters.items()
+        if len({sound.level for sound, share in shares.items() if share}) == 2
+    }
+    characters, words = modern_sounds.characters(either), modern_sounds.words()
+    # Today's word need not be the poem's: 长相思 does not start with zhǎngxiàng.
+    for word, place in words.keys() & old_words.keys():
+        if word[place] in either:
+            in_verse = {sound.level for sound in old_words[word, place]}
+            unmet = in_verse - {sound.level for sound in words[word, place]}
+            words[word, place] |= {sound for sound in characters[word[place]] if sound.level in unmet}
+    return table(sounds, labels, characters, words, poems)
 
 
 def main() -> None:
     poems = corpus.ci()
+    learned = learn(poems, corpus.shi())
     tables = {
         "folding": {"from": "".join(folding()), "to": "".join(folding().values())},
-        "classical": classical(poems, corpus.shi()),
-        "modern": modern(poems),
+        "classical": classical(*learned, poems),
+        "modern": modern(*learned, poems),
     }
     for name, content in tables.items():
         text = json.dumps(content, ensure_ascii=False, indent=0, sort_keys=True)

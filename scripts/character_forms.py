@@ -15,7 +15,13 @@ UNIHAN_DIR = Path("/usr/share/unicode")
 UNIHAN_VERSION = "15.0.0"
 
 # Forms that the poems use and neither source links to today's character.
-OLD_FORMS = "馀余 锺钟 敧欹 鞵鞋 疎疏 踈疏 遶绕 邨村 谿溪 闗关 劒剑 劔剑 慿凭 凴凭 懽欢 粧妆 牋笺 罇樽 牕窗 窻窗 鴈雁 飜翻"
+OLD_FORMS = dict(
+    zip(
+        "馀锺敧鞵疎踈遶邨谿闗劒劔慿凴懽粧牋罇牕窻鴈飜",
+        "余钟欹鞋疏疏绕村溪关剑剑凭凭欢妆笺樽窗窗雁翻",
+        strict=True,
+    )
+)
 # OpenCC's 乾 → 干 is wrong in 乾坤, and both are current.
 KEPT = "乾"
 
@@ -98,7 +104,7 @@ def folding() -> dict[str, str]:
     }
     simplified |= {char: forms[0] for char, forms in _opencc("TSCharacters").items() if char not in KEPT}
     simplified |= _radicals()
-    simplified |= {old: new for old, new in OLD_FORMS.split()}
+    simplified |= OLD_FORMS
     for char in sorted(unihan("IRGSources", "kTotalStrokes")):
         if char not in standard() and simplified.get(char, char) not in standard():
             forms = [simplified.get(form, form) for form in variants(char)]

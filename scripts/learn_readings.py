@@ -40,7 +40,7 @@ Words = dict[tuple[str, int], set[Sound]]
 NO_EVIDENCE: Tones = {True: Estimate(), False: Estimate()}
 
 
-def _dictionary() -> dict[str, tuple[Sound, ...]]:
+def dictionary_readings() -> dict[str, tuple[Sound, ...]]:
     found = {
         char: tuple(dict.fromkeys(sound for form in traditional_forms(char) for sound in listed(form)))
         for char in sorted({*unihan("Readings", "kMandarin"), *folding(), *families()})
@@ -126,7 +126,7 @@ def _rhymes(verses: Sequence[Verse]) -> dict[str, Rhymes]:
     return rhymes
 
 
-def _usage(text: str) -> dict[str, dict[Sound, float]]:
+def _usage(text: str) -> Mapping[str, Mapping[Sound, float]]:
     """The 诗 are in traditional characters, so they show which of its forms a simplified one mostly is."""
     usage = defaultdict(lambda: defaultdict(float))
     for char, count in Counter(text).items():
@@ -183,7 +183,7 @@ def _words(characters: Characters, places: Places, rhymes: dict[str, Rhymes]) ->
 
 
 def learn(ci: Sequence[Poem], shi: Sequence[Poem]) -> tuple[Characters, Words]:
-    dictionary = _dictionary()
+    dictionary = dictionary_readings()
     verses = [*regulated_lines(shi, dictionary), *ci_lines(ci, dictionary)]
     places, rhymes = Places(verses, dictionary), _rhymes(verses)
     characters = _characters(dictionary, places, rhymes)

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container
 from functools import cache
 from typing import NamedTuple
 
-from character_forms import folding, traditional_forms, unihan
+from character_forms import fold, folding, traditional_forms, unihan
 from pypinyin.contrib.tone_convert import to_finals, to_initials, to_tone3
 from pypinyin.phrases_dict import phrases_dict
 from pypinyin.pinyin_dict import pinyin_dict
@@ -75,17 +76,18 @@ def _uses() -> list[tuple[str, int, Sound]]:
     ]
 
 
-def characters() -> dict[str, dict[Sound, float]]:
-    """Shares by the phrases that use each reading; 0 for a rare one."""
+def characters(either_in_verse: Container[str]) -> dict[str, dict[Sound, float]]:
+    """Shares by the phrases that use each reading; 0 for a rare one, unless verse keeps it (教 jiāo)."""
     counts = Counter((phrase[index], sound) for phrase, index, sound in _uses())
     table = {}
     for char in sorted({*map(chr, pinyin_dict), *folding()}):
         found = [sound for syllable in _syllables(char) if (sound := _sound(syllable))]
         if found:
-            weights = {sound: 0.5 + counts[folding().get(char, char), sound] for sound in found}
+            weights = {sound: 0.5 + counts[fold(char), sound] for sound in found}
             weights[found[0]] += FIRST_READING_WEIGHT
             shares = {sound: weight / sum(weights.values()) for sound, weight in weights.items()}
-            table[char] = {s: share * (share >= RARE_SHARE or s == found[0]) for s, share in shares.items()}
+            kept = {found[0], *(s for s in found if char in either_in_verse and s.level != found[0].level)}
+            table[char] = {s: share * (share >= RARE_SHARE or s in kept) for s, share in shares.items()}
     return table
 
 

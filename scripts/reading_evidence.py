@@ -102,8 +102,8 @@ class Places:
             for tone in ({True}, {False})
         )
         chance = np.clip((level + 0.5) / (level + oblique + 1), 0.015, 0.985)[slot]
-        self._index = np.flatnonzero(np.maximum(chance, 1 - chance) >= TELLING)
-        self._chance = chance[self._index]
+        self.index = np.flatnonzero(np.maximum(chance, 1 - chance) >= TELLING)
+        self.chance = chance[self.index]
 
     def estimates(
         self, text: str, only: Iterable[str], neighbour: int = 0
@@ -114,11 +114,11 @@ class Places:
         in a place that is level with chance q in proportion to pq + (1 - p)(1 - q).
         """
         codes = _codes(text).astype(np.int64)
-        wanted = _among(codes[self._index], only)
+        wanted = _among(codes[self.index], only)
         if not neighbour:
             # A line's end draws out readings that are rare elsewhere, and is weighed as a word is.
-            wanted &= codes[self._index + 1] != ord(EDGE)
-        index, chance = self._index[wanted], self._chance[wanted]
+            wanted &= codes[self.index + 1] != ord(EDGE)
+        index, chance = self.index[wanted], self.chance[wanted]
         start = index + min(neighbour, 0)
         _, first, key = np.unique(
             codes[start] << 21 | codes[start + abs(neighbour)], return_index=True, return_inverse=True

@@ -36,6 +36,7 @@ class _Variant:
     lines: list[Line] = field(default_factory=list)
     stanzas: list[int] = field(default_factory=list)
     stanzas_known: bool = True
+    size: int = 0
     sets: dict[str, int] = field(default_factory=dict)
 
     def _last_rhyme(self) -> int | None:
@@ -73,7 +74,8 @@ class _Variant:
             rhyme = self._rhyme_set(letter, word, tones[-1]) if rhymes else None
             refrains = (self._refrain(word, len(tones)),) if "叠" in word else ()
             self.lines.append(Line(tones, pauses, rhyme, "可" in word and not refrains, refrains, advisory))
-            if len(self.lines) > MAX_POEM_CHARS or len(tones) > MAX_POEM_CHARS:
+            self.size += len(tones)
+            if self.size > MAX_POEM_CHARS:
                 raise ValueError(f"the template is over the limit of {MAX_POEM_CHARS:,} characters")
         self.stanzas.append(len(self.lines) - before)
 
@@ -102,12 +104,12 @@ def _variants(text: str, source: str) -> Iterator[_Variant]:
                     raise ValueError("a tune's name must come before its tones")
                 variant.add_row(row)
             elif row:
+                if not _NAME.search(written) or re.search("[,。]", row):
+                    raise ValueError(f"{written.strip()[:12]!r} is neither a tune's name nor a row of tones")
                 if variant:
                     yield _finished(variant)
                 given = re.search(r"\d{1,4}", written)
                 variant = _Variant(_NAME.findall(written), int(given[0]) if given else None)
-                if not variant.names or re.search("[,。]", row):
-                    raise ValueError(f"{written.strip()[:12]!r} is neither a tune's name nor a row of tones")
         except ValueError as error:
             raise InputError(f"{source}, row {number}: {error}") from None
     if variant and variant.lines:

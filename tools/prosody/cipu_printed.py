@@ -1,4 +1,4 @@
-"""Transcribing 钦定词谱 and 唐宋词格律 from couyun's files into the template notation, mending their defects."""
+"""Transcribing couyun's 钦定词谱 and 唐宋词格律 into the template notation, and mending their defects."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -110,7 +110,7 @@ def _counted_stanzas(header: str) -> list[int]:
 
 
 def _stanza_ends(page: str, lines: list[_Line]) -> list[int] | None:
-    """Where the stanzas end, in characters. The files' rows also wrap, so a row's end alone proves nothing."""
+    """Where the stanzas end, in characters. Rows also wrap, so a row's end alone proves nothing."""
     rows = page.strip().splitlines()
     has_header = bool(re.match(f"(单调|双调|{_NUMBER}段){_NUMBER}|[单双]调一?百", rows[1]))
     texts, marked = rows[2 + has_header :: 2], rows[3 + has_header :: 2]

@@ -2,24 +2,24 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
-from .characters import HANZI, fold
-from .paste_rows import MARKS, SURE, Kind, Row, rows_of
-from .tunes import is_tune
+from ...state.errors import InputError
+from ...state.limits import MAX_POEM_CHARS
+from .characters import HANZI, hanzi
+from .paste_rows import MARKS, SURE, Kind, Row, named_tune, prose_signs, rows_of
+from .tunes import induced, is_tune
 
+MAX_PASTE_CHARS = 10 * MAX_POEM_CHARS
 MAX_ALTERNATIVES = 12
+MOST_HEADINGS = 4
 SHORTEST_POEM = 14
 LONGEST_TITLE = 24
 SHORT_TITLE = 4
 
-# Tunes named after their first line. Such a row may be the title or the poem's start.
-OPENING_LINES = frozenset(
-    "江南好 长相思 章台柳 杨柳枝 花非花 一叶落 秋风清 梧桐影 忆江南 望江南 江南柳 江南春 江南忆 潇湘神 西湖好".split()
-)
-
-_CLEAN = re.compile(f"[{HANZI}□]++(?:[，。、；？！][{HANZI}□]++)*+[。？！]?")
+_RUN = f"[{HANZI}□]++"
+_CLEAN = re.compile(f"{_RUN}(?:[，。、；？！]{_RUN}|[，。；？！]\n{_RUN})*+[。？！]?")
 
 
 class Pasted(NamedTuple):
@@ -42,7 +42,7 @@ class _Block:
     gaps: set[int] = field(default_factory=set)
     """The rows that a gap comes before."""
 
-    def rank(self) -> tuple[bool, ...] | tuple[int, ...]:
+    def rank(self) -> tuple[int, ...]:
         size = _size(self.rows)
         return size >= SHORTEST_POEM, not self.in_notes, self.fenced, self.titled, size
 
@@ -63,7 +63,10 @@ def _blocks(rows: list[Row]) -> list[_Block]:
         kind = row.kind
         if kind is Kind.PROSE and row.prose_signs < SURE and block and len(block.rows) not in block.gaps:
             following = rows[index + 1 : index + 2]
-            kind = Kind.VERSE if following and following[0].kind is Kind.VERSE else kind
+            amid_verse = (
+                following and following[0].kind is Kind.VERSE and _marked(block.rows[-1]) >= _marked(row)
+            )
+            kind = Kind.VERSE if amid_verse else kind
         if kind is Kind.GAP:
             if block:
                 block.gaps.add(len(block.rows))
@@ -74,6 +77,10 @@ def _blocks(rows: list[Row]) -> list[_Block]:
                 blocks.append(block := _Block(titled, fenced, in_notes, tune))
             block.rows.append(row)
         else:
+            if block and _size(block.rows) < SHORTEST_POEM and is_tune(block.rows[0].text):
+                tune, titled, block = block.rows[0].text, True, None
+            if kind is Kind.REVISION:
+                blocks, kind = [], Kind.HEADING
             titled = kind is Kind.HEADING or (titled and not block and kind is not Kind.NOTES)
             fenced ^= kind is Kind.FENCE
             in_notes = kind is Kind.NOTES or (in_notes and kind is not Kind.HEADING)
@@ -83,37 +90,55 @@ def _blocks(rows: list[Row]) -> list[_Block]:
     return blocks
 
 
+def _titles(name: str, rest: list[Row]) -> bool:
+    """A tune's name can be a first line (江南好). It is the title if the rest is about that tune's length."""
+    size = sum(len(hanzi(row.text)) for row in rest)
+    extras = [size - entry.outline.length for entry in induced().named(name)]
+    near = any(-SHORT_TITLE <= extra <= LONGEST_TITLE / 2 for extra in extras)
+    return 0 in extras or (near and -len(name) not in extras)
+
+
+def _is_stanza(row: Row, others: list[Row]) -> bool:
+    """Half of a poem is never set aside, since the other half may fit a shorter form of the tune."""
+    return abs(len(row.text) - _size(others)) <= SHORT_TITLE and row.prose_signs < 2
+
+
+def _is_heading(block: _Block, index: int, titled: bool) -> bool | None:
+    """Whether a row atop a block is likelier a title, author or preface; None if it cannot be one."""
+    row, *rest = block.rows[index:]
+    set_apart = index + 1 in block.gaps and index + 2 not in block.gaps
+    if _marked(row) or len(row.text) > LONGEST_TITLE:
+        preface = row.prose_signs or set_apart or (titled and len(rest) <= 3)
+        return False if preface and not _is_stanza(row, rest) else None
+    verse = list(dropwhile(lambda later: not _marked(later), rest))
+    unlike_verse = (
+        len(rest) - len(verse) < 3 and _size(verse) >= SHORTEST_POEM and all(map(_marked, verse[:-1]))
+    )
+    short = len(row.text) <= SHORT_TITLE
+    if is_tune(row.text):
+        return unlike_verse or (set_apart and len(rest) > 1) or (not block.tune and _titles(row.text, rest))
+    if unlike_verse:
+        phrases = len(re.findall(_RUN, row.text))
+        return "，" not in row.text and (
+            bool(named_tune(row.text)) or (phrases < 3 and (short or set_apart or titled))
+        )
+    if titled or set_apart or (short and index < 2):
+        return short and set_apart and _size(rest) >= SHORTEST_POEM
+    return None
+
+
 def _starts(block: _Block) -> tuple[list[int], str | None]:
     """The rows at which the poem may start, likeliest first, and the tune that a row before it names."""
-    rows, tune = block.rows, block.tune
-    titled = block.titled
-    likeliest, starts = 0, [0]
-    for index, row in enumerate(rows[:-1][:4]):
-        rest = rows[index + 1 :]
-        set_apart = index + 1 in block.gaps and (len(rest) < 3 or index + 2 not in block.gaps)
-        if _marked(row) or len(row.text) > LONGEST_TITLE:
-            # A first stanza is no preface, though the second alone may fit a shorter form of the tune.
-            stanza = abs(len(row.text) - _size(rest)) <= SHORT_TITLE
-            if not stanza and (row.prose_signs or (titled and (set_apart or len(rest) <= 3))):
-                starts.append(index + 1)
-            break
-        among_marked = all(map(_marked, rest[3 - index : -1] or rest[-1:])) and _size(rest) > len(row.text)
-        unlike = among_marked and not any(
-            _marked(a) > _marked(b) for a, b in zip(rest, rest[1:-1], strict=False)
-        )
-        if is_tune(row.text) and not (tune and index == 0 and not unlike and not set_apart):
-            heading = unlike or set_apart or fold(row.text) not in OPENING_LINES
-            tune = tune or (row.text if heading and likeliest == index else None)
-        elif unlike and _marked(rest[min(2, len(rest) - 1)]):
-            heading = "，" not in row.text and (set_apart or len(row.text) <= SHORT_TITLE or titled)
-        elif titled or set_apart or len(row.text) <= SHORT_TITLE:
-            heading = set_apart and "，" not in row.text and len(row.text) <= SHORT_TITLE
-        else:
+    likeliest, starts, tune = 0, [0], block.tune
+    for index, row in enumerate(block.rows[:-1][:MOST_HEADINGS]):
+        heading = _is_heading(block, index, block.titled or likeliest > 0)
+        if heading is None:
             break
         starts.append(index + 1)
         if heading and likeliest == index:
-            likeliest, titled = index + 1, True
-        elif not (titled or unlike or index + 2 in block.gaps):
+            likeliest += 1
+            tune = tune or named_tune(row.text)
+        if _marked(row):
             break
     return sorted(starts, key=lambda start: abs(start - likeliest)), tune
 
@@ -121,9 +146,9 @@ def _starts(block: _Block) -> tuple[list[int], str | None]:
 def _stops(block: _Block) -> list[int]:
     """A signature or a farewell may follow the poem."""
     *before, last = block.rows
-    signature = not _marked(last) and (len(before) in block.gaps or all(map(_marked, before[-2:])))
-    farewell = last.prose_signs and len(before) in block.gaps and _size(before) > len(last.text) + SHORT_TITLE
-    doubtful = farewell or (signature and len(last.text) <= min(LONGEST_TITLE, _size(before) / 3))
+    apart = len(before) in block.gaps and len(before) - 1 not in block.gaps
+    signature = not _marked(last) and all(map(_marked, before[-2:])) and len(last.text) <= LONGEST_TITLE
+    doubtful = (apart or signature or last.prose_signs) and not _is_stanza(last, before)
     return [len(before) + 1, len(before)] if doubtful else [len(before) + 1]
 
 
@@ -133,14 +158,19 @@ def _joined(rows: list[Row]) -> str:
 
 def extract(text: str) -> Pasted:
     """The poem without its title, author, labels, Markdown, preface or notes."""
-    text = text.strip()
-    if _CLEAN.fullmatch(text):
+    text = text.rpartition("</think>")[2].replace("\r\n", "\n").strip()
+    if len(text) > MAX_PASTE_CHARS:
+        raise InputError(
+            f"the text is over the limit of {MAX_POEM_CHARS:,} characters for a poem, "
+            f"and of {MAX_PASTE_CHARS:,} with its title and notes"
+        )
+    if _CLEAN.fullmatch(text) and not prose_signs(text):
         return Pasted(text)
     rows = list(rows_of(text))
-    blocks = _blocks(rows)
-    prose = [row for row in rows if row.kind is Kind.PROSE]
-    if not blocks:
-        return Pasted(_joined(prose))
+    if any(row.prose_signs >= SURE for row in rows) and all(row.kind is not Kind.VERSE for row in rows):
+        rows = list(rows_of(re.sub("(?<=[。！!])", "\n", text)))  # the poem and the talk share a row
+    if not (blocks := _blocks(rows)):
+        return Pasted(_joined([row for row in rows if row.text]))
     best, *others = sorted(blocks, key=_Block.rank, reverse=True)
     starts, tune = _starts(best)
     readings = [best.rows[start:stop] for stop in _stops(best) for start in starts]

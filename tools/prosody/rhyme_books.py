@@ -63,8 +63,10 @@ class RhymeBook:
         self.word_dependent: frozenset[str] = frozenset(table["word_dependent"])
         """The only characters for which `readings_in` can differ from `readings`."""
         self._narrowed = _Memo(self._narrow)
-        self._readings = _Memo(lambda char: self._narrowed[self._entries.get(char, ""), "", ""])
-        self._tones = _Memo(lambda code: tone_of(self._readings[chr(code)]))
+        self._readings = _Memo[str, tuple[Reading, ...]](
+            lambda char: self._narrowed[self._entries.get(char, ""), "", ""]
+        )
+        self._tones = _Memo[int, str](lambda code: tone_of(self._readings[chr(code)]))
 
     @property
     def groups(self) -> tuple[str, ...]:
