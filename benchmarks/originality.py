@@ -84,9 +84,13 @@ def main() -> None:
     report_caught("other sketched 诗", sketched)
     report_caught("the remaining Song 诗", others)
     everything = " ".join("".join(poem) for poem in [*famous, *sketched, *others])
-    report_alarms("纳兰性德's ci", [lines_of("，".join(poem.paragraphs)) for poem in corpus.later_ci()], everything)
+    report_alarms(
+        "纳兰性德's ci", [lines_of("，".join(poem.paragraphs)) for poem in corpus.later_ci()], everything
+    )
     songs = json.loads((corpus.corpus_dir() / "yuanqu" / "yuanqu.json").read_bytes())
-    yuan = [poem for song in songs if 30 <= len("".join(poem := lines_of("，".join(song["paragraphs"])))) <= 120]
+    yuan = [
+        poem for song in songs if 30 <= len("".join(poem := lines_of("，".join(song["paragraphs"])))) <= 120
+    ]
     report_alarms("Yuan 曲", random.Random(0).sample(yuan, SAMPLE), everything)
 
 

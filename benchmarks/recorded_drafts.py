@@ -1,7 +1,7 @@
 """Recorded chat drafts through the repair: conformity before and after, and calls per poem.
 
-Only first drafts were recorded. So the reviser here never helps, which costs the most calls and leaves all the
-mending to the search, and a draft that must be written again counts as one more call and as not conforming.
+Only first drafts were recorded. So the reviser here never helps, which costs the most calls and leaves the
+mending to the search. A draft that must be written again counts as one more call, and stays as it is.
 """
 
 import argparse

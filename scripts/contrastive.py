@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-SHARPNESS = 12.0
-RATE = 0.06
+SHARPNESS = 8.0
+RATE = 0.025
 LEVELS = 4
 """Stored steps to one standard deviation of a weight."""
 

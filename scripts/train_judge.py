@@ -30,7 +30,7 @@ CI_WEIGHT = 4
 """The 诗 outnumber the ci twelve to one, and it is ci that the judge reads."""
 LISTED_FROM = 4
 DISCOUNT = 0.75
-BATCH, STEPS = 384, 6_000
+BATCH, STEPS = 384, 8_000
 
 Batches = Iterator[tuple[csr_array, csr_array]]
 

@@ -28,14 +28,16 @@ def total(poem, title=TITLE):
 def test_a_whole_poem_beats_a_patchwork_which_beats_shuffled_text():
     characters = iter(random.Random(0).sample(hanzi(own()), 42))
     shuffled = re.sub(r"\w", lambda _: next(characters), own())
-    assert verdict(own(), "").aesthetic > verdict(PATCHWORK, "").aesthetic > verdict(shuffled, "").aesthetic
-    assert total(own()) > total(PATCHWORK) + 3
+    assert total(own(), "") > total(PATCHWORK, "") + 3 > total(shuffled, "") + 3
+    assert total(shuffled) < 6
 
 
 @pytest.mark.parametrize(("poem", "title"), [(own(), TITLE), (YONGMEI, "咏梅"), (QIXI, "七夕")])
 def test_the_title_is_recognised_without_being_named(poem, title):
     others = {TITLE, "咏梅", "七夕", "塞上", "采莲", "祝寿"} - {title}
-    assert all(verdict(poem, title).informativeness > verdict(poem, other).informativeness for other in others)
+    assert all(
+        verdict(poem, title).informativeness > verdict(poem, other).informativeness for other in others
+    )
 
 
 def test_saying_the_title_over_and_over_does_not_pay():

@@ -81,7 +81,9 @@ def test_every_run_of_a_sketched_poem_is_found_and_none_shorter(index):
 
 
 def test_any_thirteen_characters_of_the_other_poems_are_found(index):
-    assert all(index.spans(text[start : start + 13]) for text in TEXTS[20:] for start in range(len(text) - 12))
+    assert all(
+        index.spans(text[start : start + 13]) for text in TEXTS[20:] for start in range(len(text) - 12)
+    )
 
 
 def test_a_run_does_not_pass_from_one_poem_into_the_next(index):

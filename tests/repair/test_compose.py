@@ -145,17 +145,20 @@ def test_a_draft_past_mending_is_written_again_with_no_call_to_the_reviser(draft
     assert len(set(poet.keys)) == 2
 
 
-def test_the_search_never_writes_most_of_a_poem():
-    every_tone_wrong = "。".join(
-        ["风清月冷山深雪", "玉碎花飞水断云", "烟寒柳暗天涯草"]
-        + ["春秋朝暮东西路", "古寺钟声塞外楼", "孤村野店江南夜"]
-    )
-    for draft in (HALF, "雪压溪桥。孤舟载酒。隔林犬吠。竹屋灯昏。瓦炉茶熟。一窗梅影。"):
-        poet = Scripted(draft)
-        poem = composed(poet)
-        assert (hanzi(poem.form.text), poem.form.conforms) == (hanzi(draft), False)
-        assert (poem.edits, poem.rewrites, len(poet.asked)) == ([], 2, 3)
-    assert not composed(Scripted(every_tone_wrong)).form.conforms
+@pytest.mark.parametrize(
+    "draft",
+    [
+        HALF,
+        "。".join(line[:4] for line in OWN_LINES),
+        "风清月冷山深雪。玉碎花飞水断梦。古寺钟声塞外草。孤村野店江南春。落叶寒蝉旧日酒。小院梧桐昨夜雨。",
+    ],
+    ids=["three sevenths", "four sevenths", "every tone wrong"],
+)
+def test_the_search_never_writes_over_a_third_of_a_poem(draft):
+    poet = Scripted(draft)
+    poem = composed(poet)
+    assert (hanzi(poem.form.text), poem.form.conforms) == (hanzi(draft), False)
+    assert (poem.edits, poem.rewrites, len(poet.asked)) == ([], 2, 3)
 
 
 def test_a_poet_who_only_recites_stays_marked():

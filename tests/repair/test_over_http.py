@@ -20,7 +20,7 @@ DRAFTS = {
     "missing line": own().replace("竹屋灯昏人未睡，", ""),
     "tones": own(line2="孤棹载花趁月明"),
     "rhymes": own(line3="隔林犬吠两三家", line6="一窗梅影话当年"),
-    "prose around": f"好的，下面是我写的词：\n\n《浣溪沙·雪夜访友》\n\n{ALL_WRONG}\n\n赏析：这首词写的是友情。",
+    "prose around": f"好的，请看：\n\n《浣溪沙·雪夜访友》\n\n{ALL_WRONG}\n\n赏析：这首词写的是友情。",
 }
 
 

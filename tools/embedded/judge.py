@@ -17,29 +17,45 @@ from .judge_features import Measures, measure
 from .judge_tables import clauses, judge_tables
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Feature:
-    """`usual` and `spread` are the mean and standard deviation over real poems; more is better."""
+    """`usual` and `spread` are about the mean and standard deviation in Song ci; more is better."""
 
     usual: float
     spread: float
-    informativeness: float
-    aesthetic: float
+    ceiling: float
+    """The most that it counts for, in spreads above the usual."""
+    weights: tuple[float, float]
+    """In informativeness and in aesthetic."""
     praise: str
     blame: str
 
+    def standing(self, value: float) -> float:
+        """In spreads from the usual, with less and less reward above it."""
+        distance = (value - self.usual) / self.spread
+        return distance if distance < 0 else self.ceiling * math.tanh(distance / self.ceiling)
+
 
 FEATURES = {
-    "phrasing": Feature(0.93, 0.21, 0.10, 0.45, "造语稳当", "造语生硬"),
-    "unity": Feature(0.285, 0.075, 0.50, 0.30, "意象浑成", "意象散乱"),
-    "flow": Feature(0.45, 0.05, 0.15, 0.45, "承接自然", "句间脱节"),
-    "freshness": Feature(2.8, 0.3, 0.25, 0.25, "用字不落俗套", "多用熟字熟语"),
-    "relevance": Feature(0.35, 0.2, 1.20, 0.0, "切题", "离题"),
-    "repetition": Feature(-0.025, 0.03, 0.20, 0.20, "少有复字", "字词重复"),
+    "relevance": Feature(usual=0.4, spread=0.25, ceiling=1.2, weights=(1.8, 0), praise="切题", blame="离题"),
+    "unity": Feature(
+        usual=0.28, spread=0.09, ceiling=2, weights=(0.5, 0.35), praise="意象浑成", blame="意象散乱"
+    ),
+    "flow": Feature(
+        usual=0.32, spread=0.06, ceiling=2, weights=(0.1, 0.5), praise="承接自然", blame="句间脱节"
+    ),
+    "phrasing": Feature(
+        usual=0.63, spread=0.25, ceiling=1, weights=(0.1, 0.5), praise="造语稳当", blame="造语生硬"
+    ),
+    "freshness": Feature(
+        usual=0.6, spread=0.1, ceiling=0.7, weights=(0.3, 0.55), praise="不落俗套", blame="熟语太多"
+    ),
+    "repetition": Feature(
+        usual=-0.025, spread=0.03, ceiling=0.3, weights=(0.2, 0.2), praise="少有复字", blame="字词重复"
+    ),
 }
-CEILING = 1.5
-"""No feature counts for more than this many spreads above the usual."""
-USUAL_SCORE = 6.8
+USUAL_SCORE = 6.5
+GARBLED = -2.5
 REMARKABLE = 0.6
 CLAUSE_WEIGHTS = {"phrasing": 1.0, "unity": 0.4, "flow": 0.3, "freshness": 0.3}
 """For naming the best and weakest line, where a line that does not parse is what a reader minds first."""
@@ -55,11 +71,12 @@ class EmbeddedJudge:
             return Verdict(informativeness=1, aesthetic=1, reason="不成篇。")
         measures = measure(judge_tables(), title, lines)
         standing = standings(measures)
+        informativeness, aesthetic = np.dot(
+            [*standing.values()], [FEATURES[name].weights for name in standing]
+        )
         return Verdict(
-            informativeness=_on_scale(
-                sum(FEATURES[name].informativeness * z for name, z in standing.items())
-            ),
-            aesthetic=_on_scale(sum(FEATURES[name].aesthetic * z for name, z in standing.items())),
+            informativeness=_on_scale(informativeness),
+            aesthetic=_on_scale(aesthetic),
             reason=_remarks(standing) + _best_and_weakest(lines, measures),
         )
 
@@ -76,18 +93,19 @@ class EmbeddedJudge:
 
 def feature_values(measures: Measures) -> dict[str, float]:
     values = {name: float(getattr(measures, name).mean()) for name in BY_CLAUSE}
+    # One garbled clause spoils a poem, however smooth the rest.
+    weakest_quarter = np.sort(measures.phrasing)[: math.ceil(len(measures.phrasing) / 4)]
+    values["phrasing"] = (values["phrasing"] + float(weakest_quarter.mean())) / 2
     if measures.relevance is not None:
         values["relevance"] = measures.relevance
     return values | {"repetition": -measures.repetition}
 
 
 def standings(measures: Measures) -> dict[str, float]:
-    """Each feature in spreads from the usual, with less and less reward above it."""
-    values = feature_values(measures)
-    distances = {
-        name: (value - FEATURES[name].usual) / FEATURES[name].spread for name, value in values.items()
-    }
-    return {name: z if z < 0 else CEILING * math.tanh(z / CEILING) for name, z in distances.items()}
+    """Fine characters in no order say nothing, so garbled phrasing pulls every other feature down with it."""
+    standing = {name: FEATURES[name].standing(value) for name, value in feature_values(measures).items()}
+    garbled = max(0.0, GARBLED - standing["phrasing"])
+    return {name: z - garbled for name, z in standing.items()}
 
 
 def _on_scale(standing: float) -> float:

@@ -16,8 +16,8 @@ STRONGEST_BOND = 3.0
 """A set phrase is no better joined than any other real word."""
 UNKNOWN_BOND = -1.0
 RAREST = 5.5
-"""Past this a character is obscure, not fresh."""
-NAMING = 0.25
+"""No one rare character of a title outweighs all the others."""
+NAMING = 0.4
 """What it adds to use the title's own characters."""
 
 
@@ -42,9 +42,7 @@ def measure(tables: JudgeTables, title: str, clauses: Sequence[str]) -> Measures
         phrasing=np.array([_phrasing(tables, clause) for clause in characters]),
         unity=_unity(tables, tokens),
         flow=_flow(tables, tokens),
-        freshness=np.array(
-            [tables.rarity[clause].clip(max=RAREST).mean(dtype=float) for clause in characters]
-        ),
+        freshness=np.array([_freshness(tables, clause) for clause in folded]),
         relevance=_relevance(tables, fold(hanzi(title)), [token for clause in tokens for token in clause]),
         repetition=_repetition(folded),
     )
@@ -65,6 +63,11 @@ def _phrasing(tables: JudgeTables, characters: list[int]) -> float:
     bonds = np.where(steps > 0, (steps - BOND_ZERO) * BOND_STEP, tables.unlisted[first])
     bonds[(first == UNKNOWN) | (second == UNKNOWN)] = UNKNOWN_BOND
     return float(bonds.clip(max=STRONGEST_BOND).mean())
+
+
+def _freshness(tables: JudgeTables, clause: str) -> float:
+    """The share of adjacent pairs that are not among the corpus's commonest words."""
+    return 1 - len(tables.vocabulary.words(clause)) / max(len(clause) - 1, 1)
 
 
 def _unity(tables: JudgeTables, tokens: list[list[int]]) -> Values:

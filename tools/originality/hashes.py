@@ -20,9 +20,11 @@ def code_points(text: str) -> NDArray[np.uint64]:
 
 def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """SplitMix64's finaliser: every input bit reaches every output bit."""
-    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> 31)
+    values = values.copy()
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        values ^= values >> shift
+        values *= np.uint64(factor)
+    return values
 
 
 def symbols(codes: NDArray[np.uint64]) -> NDArray[np.uint8]:
@@ -46,4 +48,5 @@ def run_hashes(codes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     hashes = np.zeros(count, dtype=np.uint64)
     for offset in range(RUN):
         hashes = _mixed(hashes + codes[offset : offset + count])
-    return hashes >> (64 - BUCKET_BITS - PRINT_BITS)
+    hashes >>= 64 - BUCKET_BITS - PRINT_BITS
+    return hashes

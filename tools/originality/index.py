@@ -1,7 +1,7 @@
 """The copy index, in two tiers, since a hash for each of 16 million runs would take 30 MB.
 
-The *sketch* keeps six hashed bits for each character of a poem. Overlapping runs share those bits, so it knows
-every run at a third of the cost, and it can align a text whose copy has been disguised. The poems that do not
+The *sketch* keeps six hashed bits for each character of a poem. Overlapping runs share those bits, so it
+knows every run at a third of the cost, and it can align a copy that has been disguised. The poems that do not
 fit in it leave one hash for each line: that of the run which the line *opens*.
 """
 
