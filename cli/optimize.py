@@ -58,14 +58,16 @@ def optimize(
     The old and the new prompt are both scored on tunes and titles that the optimiser never saw.
     """
     from ..lab import optimize as lab
+    from ..tools.models.loop import interruptible
     from ..tools.settings import load_config
 
-    report = lab.optimize(
-        role,
-        load_config(config, overrides, model, mock),
-        lab.Options(output=output or f"optimized/{role}", **options),
-        on_progress=lambda text: say(text, err=True),
-    )
+    with interruptible():
+        report = lab.optimize(
+            role,
+            load_config(config, overrides, model, mock),
+            lab.Options(output=output or f"optimized/{role}", **options),
+            on_progress=lambda text: say(text, err=True),
+        )
     if as_json:
         print_json(report.to_json())
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import orjson
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from ...state.base import Record
 from ...state.brief import Brief, Intention
@@ -47,6 +47,14 @@ class Row(Record):
         default_factory=list, max_length=MAX_DRAFTS
     )
     reasons: list[str] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, row: Any) -> Any:
+        """A table's export writes null for each empty cell."""
+        return (
+            {key: value for key, value in row.items() if value is not None} if isinstance(row, dict) else row
+        )
 
 
 def from_file(path: str | Path, config: Config) -> list[Example]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import Literal
 
-from scipy import stats
+from scipy.special import stdtrit
 
 from ...state.base import Record
 from ...state.call import Usage
@@ -91,5 +91,5 @@ def verdict_on(test: Comparison, changed: bool, memorised: Sequence[str]) -> Ver
 def _interval(gains: Sequence[float]) -> tuple[float, float] | None:
     if len(gains) < 2:
         return None
-    half = float(stats.t.ppf(0.975, len(gains) - 1) * stdev(gains) / len(gains) ** 0.5)
+    half = float(stdtrit(len(gains) - 1, 0.975) * stdev(gains) / len(gains) ** 0.5)
     return fmean(gains) - half, fmean(gains) + half

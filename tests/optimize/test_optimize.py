@@ -176,7 +176,9 @@ def test_a_mistake_is_named_before_any_call(arguments, message):
     assert not vendor.requests
 
 
-@pytest.mark.parametrize(("proposal", "verdict"), [(KNACK, "better"), (KNACK + SOUND, "memorised")])
+@pytest.mark.parametrize(
+    ("proposal", "verdict"), [(KNACK, "better"), (KNACK + SOUND, "memorised")], ids=["lesson", "poem"]
+)
 def test_a_poets_prompt_is_improved_unless_it_carries_a_poem_to_recite(proposal, verdict):
     def respond(request):
         if request.role != "poet":

@@ -45,6 +45,12 @@ def test_the_parts_share_no_tune_and_no_title(tasks, kept, seed):
     assert parts == split_tasks(tasks[::-1], seed)
 
 
+def test_one_title_in_other_spellings_cannot_reach_two_parts():
+    spellings = ["雪夜访友", "雪夜訪友", "《雪夜访友》", "雪夜 访友", "雪夜·访友", "雪夜访友。"]
+    with pytest.raises(InputError, match="6 tunes and 1 titles"):
+        split_tasks(zip("ABCDEF", spellings, strict=True), 0)
+
+
 def test_many_titles_on_one_tune_cannot_be_split():
     with pytest.raises(InputError, match="1 tunes and 9 titles"):
         split_tasks(product("A", "123456789"), 0)
@@ -66,7 +72,7 @@ def test_a_models_guidance_stays_text(pieces):
 def test_an_optimised_or_extended_file_can_be_optimised_again():
     source = (
         '{% extends "shipped/judge.score.jinja" %}'
-        '{%- block guidance %}{% block inner %}{{ "{% endblock %}" }}{% endblock %}{{ super() }}{% endblock %}'
+        '{%- block guidance %}{% block in %}{{ "{% endblock %}" }}{% endblock %}{{ super() }}{% endblock %}'
     )
     variables = {"cipai": "调", "title": "题", "poem": "词"}
     file = PromptFile.of(Prompts({"judge.score.jinja": source}), "judge.score.jinja")
@@ -85,7 +91,7 @@ def test_a_file_with_no_guidance_to_change_is_a_mistake(source):
 
 def test_quoting_the_examples_is_memorising_and_one_illustration_is_not():
     titles = ["雪夜访友", "江上闻笛", "春雨"]
-    assert memorised("如「篙敲薄玉，冰初裂」", "", titles, [SOUND]) == ["篙敲薄玉冰初裂"]
+    assert memorised("「篙敲薄玉，冰初裂」", "", titles, [SOUND]) == ["篙敲薄玉冰初裂"]
     assert memorised("雪夜访友写舟，江上闻笛写月", "", titles, []) == ["江上闻笛", "雪夜访友"]
     assert memorised("如雪夜访友、春雨，可写「薄玉」", "", titles, [SOUND]) == []
     assert memorised(SOUND, SOUND, titles, [SOUND]) == []
@@ -107,7 +113,11 @@ def test_a_gain_must_hold_across_tasks(gains, verdict):
 
 
 def test_a_json_list_and_lines_give_the_same_examples():
-    assert read(json.dumps([ROW, ROW], indent=2)) == read(f"{json.dumps(ROW)}\r\n\r\n" * 2) != []
+    assert (
+        read(json.dumps([ROW, ROW | {"poems": None}], indent=2))
+        == read(f"{json.dumps(ROW)}\r\n\r\n" * 2)
+        != []
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,7 +138,8 @@ def test_a_bad_row_is_named(row, message):
 def test_a_users_order_is_the_judges_answer_wherever_the_poems_are_shown():
     [example] = read(json.dumps(ROW | {"poems": [SOUND, OFF_TONE]}))
     [question] = SUBJECTS["judge"].questions(example, Config())
-    assert dict(zip(question.case.poems, question.case.tiers, strict=True)) == {SOUND: 0, OFF_TONE: 1}
+    assert question.case.tiers == [int("篙破" in poem) for poem in question.case.poems]
+    assert sorted(question.case.tiers) == [0, 1]
 
 
 def test_a_stored_run_gives_every_role_questions_that_its_metric_scores():

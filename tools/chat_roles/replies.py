@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import json_repair
@@ -14,9 +15,10 @@ from ...state.errors import ReplyError
 
 Model = TypeVar("Model", bound=BaseModel)
 
-# Several times what a ranking of the largest batch needs. Repair is slow on much more.
-MAX_JSON_CHARS = 40_000
-MAX_BRACKETS = 400
+# Well past what a ranking of the largest batch needs. Repair is slow on long or deeply nested junk.
+MAX_JSON_CHARS = 20_000
+MAX_MARKS = 1_500
+MAX_DEPTH = 8
 
 _JSON_START = re.compile(r"""(?:\[\s*)?\{\s*(?:["'“‘}]|[A-Za-z_]+\s*[:：]|//)""")
 _FULL_WIDTH_KEY = re.compile(r'(?:，\s*|(?<=[{,\s]))("\w+")\s*[:：]')
@@ -28,10 +30,12 @@ def read_json(reply: Reply) -> Any:
     if start is None:
         raise ReplyError("回复里没有 JSON 对象。")
     text = reply.text[start.start() :]
-    opened = text.count("{") + text.count("[")
-    if len(text) > MAX_JSON_CHARS or opened > MAX_BRACKETS:
+    if len(text) > MAX_JSON_CHARS or sum(map(text.count, "{}[]()\"'")) > MAX_MARKS:
         raise ReplyError("回复过长。")
-    if reply.finish_reason == "length" or opened > text.count("}") + text.count("]"):
+    depths = list(accumulate(1 if mark in "{[" else -1 for mark in re.findall(r"[][{}]", text)))
+    if max(depths) > MAX_DEPTH:
+        raise ReplyError("JSON 嵌套过深。")
+    if reply.finish_reason == "length" or depths[-1] > 0:
         raise ReplyError("JSON 不完整，回复被截断了，请写得简短些。")
     text = text[: max(text.rfind("}"), text.rfind("]")) + 1]
     try:
