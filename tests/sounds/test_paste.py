@@ -107,6 +107,11 @@ def test_verse_that_sounds_like_talk_is_kept():
     assert extract(rows(lines)).body == rows(lines)
 
 
+def test_a_line_that_is_a_dynasty_is_no_byline():
+    text = "非干病酒 不是悲秋\n明朝 这回去也 千万遍阳关"  # 李清照
+    assert extract(text).body == text
+
+
 def test_pauses_and_lost_characters_stay():
     assert extract("## 鹊桥仙\n" + QIXI.replace("巧", "□")).body == QIXI.replace("巧", "□")
 

@@ -19,7 +19,9 @@ LONGEST_TITLE = 24
 SHORT_TITLE = 4
 
 _RUN = f"[{HANZI}□]++"
-_CLEAN = re.compile(f"{_RUN}(?:[，。、；？！]{_RUN}|[，。；？！]\n{_RUN})*+[。？！]?")
+_CLEAN = re.compile(f"(?:{_RUN}[，。、；？！]\n?)++|{_RUN}")
+# Talk about a poem hardly does without these, and looking for them is far quicker than for its words.
+_TALK = re.compile("[的这這词詞您请請阕闋]")
 
 
 class Pasted(NamedTuple):
@@ -108,7 +110,8 @@ def _is_heading(block: _Block, index: int, titled: bool) -> bool | None:
     row, *rest = block.rows[index:]
     set_apart = index + 1 in block.gaps and index + 2 not in block.gaps
     if _marked(row) or len(row.text) > LONGEST_TITLE:
-        preface = row.prose_signs or set_apart or (titled and len(rest) <= 3)
+        preface = row.prose_signs or (titled and len(rest) <= 3)
+        preface = preface or (set_apart and (titled or len(row.text) <= LONGEST_TITLE))
         return False if preface and not _is_stanza(row, rest) else None
     verse = list(dropwhile(lambda later: not _marked(later), rest))
     unlike_verse = (
@@ -147,8 +150,9 @@ def _stops(block: _Block) -> list[int]:
     """A signature or a farewell may follow the poem."""
     *before, last = block.rows
     apart = len(before) in block.gaps and len(before) - 1 not in block.gaps
-    signature = not _marked(last) and all(map(_marked, before[-2:])) and len(last.text) <= LONGEST_TITLE
-    doubtful = (apart or signature or last.prose_signs) and not _is_stanza(last, before)
+    signature = not _marked(last) and all(map(_marked, before[-2:]))
+    aside = (apart or signature) and len(last.text) <= LONGEST_TITLE
+    doubtful = (aside or last.prose_signs) and not _is_stanza(last, before)
     return [len(before) + 1, len(before)] if doubtful else [len(before) + 1]
 
 
@@ -164,7 +168,7 @@ def extract(text: str) -> Pasted:
             f"the text is over the limit of {MAX_POEM_CHARS:,} characters for a poem, "
             f"and of {MAX_PASTE_CHARS:,} with its title and notes"
         )
-    if _CLEAN.fullmatch(text) and not prose_signs(text):
+    if _CLEAN.fullmatch(text) and not (_TALK.search(text) and prose_signs(text)):
         return Pasted(text)
     rows = list(rows_of(text))
     if any(row.prose_signs >= SURE for row in rows) and all(row.kind is not Kind.VERSE for row in rows):
