@@ -14,6 +14,8 @@ MAX_THEMES = 6
 RELATION_WEIGHT = {ABOUT: 1.0, INVOLVES: 0.9, WRITTEN_AS: 0.7}
 MOOD_BONUS = 0.3
 COMMONNESS_BONUS = 0.07
+# A user's allusion has no count in the corpus. It was written to be offered, so it ranks with the commonest.
+OWN_POEMS = 500
 # Each use of a term makes it count a little less, so that a title's second theme is heard too.
 REPEAT = 0.85
 # Under this score, a minor theme of the title has met a minor theme of the allusion.
@@ -65,7 +67,8 @@ class _Reason(NamedTuple):
 
 def _reasons(allusion: Allusion, query: Query, terms: dict[str, Hint]) -> list[_Reason]:
     mood = query.moods.get(allusion.mood)
-    bonus = 1 + COMMONNESS_BONUS * math.log1p(allusion.poems) + (MOOD_BONUS * mood.weight if mood else 0)
+    commonness = math.log1p(allusion.poems or OWN_POEMS)
+    bonus = 1 + COMMONNESS_BONUS * commonness + (MOOD_BONUS * mood.weight if mood else 0)
     reasons = []
     for term, (relation, label, weight) in allusion.links().items():
         if hint := terms.get(term):
