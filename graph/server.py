@@ -1,8 +1,9 @@
 """What `langgraph dev` loads: the graph and a checkpointer, on the command line's database."""
 
+import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -10,6 +11,9 @@ from typing import Any
 import aiosqlite
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.runtime import Runtime
+from langgraph_sdk import get_client
+from langgraph_sdk.errors import APIError
+from starlette.applications import Starlette
 
 from ..nodes.context import Context, Session
 from ..state.base import Json
@@ -19,6 +23,9 @@ from ..tools.storage.archive import Archive
 from ..tools.storage.database import BUSY_SECONDS
 from .checkpoints import Serializer
 from .wiring import Node, build_graph, in_thread
+
+POLL_SECONDS = 2
+THREADS_LISTED = 1000
 
 
 @cache
@@ -48,4 +55,27 @@ async def checkpointer() -> AsyncIterator[AsyncSqliteSaver]:
         yield AsyncSqliteSaver(connection, serde=Serializer())
 
 
+async def _list_runs_as_threads() -> None:
+    """The server keeps its own list of threads, which runs made at the command line must join."""
+    client, listed = get_client(api_key=None), set[str]()
+    while True:
+        await asyncio.sleep(POLL_SECONDS)
+        for run in (await in_thread(lambda: archive().runs.all()))[-THREADS_LISTED:]:
+            if run["thread_id"] not in listed:
+                listed.add(run["thread_id"])
+                about = {"run": run["id"], "cipai": run["cipai"], "title": run["title"]}
+                with suppress(APIError):
+                    await client.threads.create(
+                        thread_id=run["thread_id"], graph_id="poet", metadata=about, if_exists="do_nothing"
+                    )
+
+
+@asynccontextmanager
+async def _lifespan(_: Starlette) -> AsyncIterator[None]:
+    task = asyncio.create_task(_list_runs_as_threads())
+    yield
+    task.cancel()
+
+
+app = Starlette(lifespan=_lifespan)
 graph = build_graph(around=_stored)

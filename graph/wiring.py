@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableLambda
@@ -50,9 +51,8 @@ _threads = ThreadPoolExecutor(max_workers=2048, thread_name_prefix="poet-evolve"
 
 
 async def in_thread(function: Callable[..., Any], *arguments: Any) -> Any:
-    return await asyncio.get_running_loop().run_in_executor(
-        _threads, copy_context().run, function, *arguments
-    )
+    work = partial(copy_context().run, function, *arguments)
+    return await asyncio.get_running_loop().run_in_executor(_threads, work)
 
 
 def _sync_and_async(node: Node, name: str) -> RunnableLambda[Any, Json]:

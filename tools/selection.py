@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
+from typing import Any
 
 from ..state.config import RunSettings
 from ..state.poem import Candidate
@@ -101,7 +102,7 @@ def _standing(candidate: Candidate) -> tuple[float, ...]:
     )
 
 
-def margin(a: Candidate, b: Candidate, weights: Mapping[str, float]) -> float | None:
+def margin(a: Candidate, b: Candidate, weights: Mapping[Any, float]) -> float | None:
     """The lead of `a` over `b` in judges' points, or None if either is unjudged."""
     if a.informativeness is None or a.aesthetic is None or b.informativeness is None or b.aesthetic is None:
         return None

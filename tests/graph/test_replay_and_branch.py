@@ -39,7 +39,8 @@ def test_replay_of_one_round(workshop, paid, number):
 def test_replay_names_the_first_difference(workshop, paid):
     with workshop.archive.database.transaction() as connection:
         connection.execute(
-            "UPDATE replies SET reply = json_set(reply, '$.text', ?), outcome = 'reply' WHERE key GLOB '2/write/*'",
+            "UPDATE replies SET reply = json_set(reply, '$.text', ?), outcome = 'reply'"
+            " WHERE key GLOB '2/write/*'",
             [rows(paid.run_dir)[2]["selected"]["text"]],
         )
     assert workshop.replay("paid").difference.startswith("round 2: round.candidates[0].text was")

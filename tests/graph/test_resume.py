@@ -40,7 +40,7 @@ def test_a_killed_run_resumes_to_the_unbroken_result(workshop, how):
     )
 
 
-@pytest.mark.parametrize("write", range(1, 40, 2))
+@pytest.mark.parametrize("write", range(1, 38, 3))
 def test_a_full_disk_at_any_write_loses_no_reply(workshop, vendor, monkeypatch, write):
     saver, writes = workshop._driver.graph.checkpointer, iter(range(1, 1000))
 

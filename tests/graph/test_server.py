@@ -17,6 +17,7 @@ from support.needs import require
 from support.runs import TITLE, TUNE, outcome, rows
 
 ASKED = {"cipai": TUNE, "title": TITLE, "rounds": 2}
+patiently = Retrying(stop=stop_after_delay(120), wait=wait_fixed(0.3), reraise=True)
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +43,7 @@ def studio(tmp_path_factory):
         )
         try:
             client = get_sync_client(url=f"http://127.0.0.1:{port}", api_key=None)
-            Retrying(stop=stop_after_delay(120), wait=wait_fixed(0.3), reraise=True)(
-                lambda: client.assistants.search()[0]
-            )
+            patiently(lambda: client.assistants.search()[0])
             yield client, workshop
         finally:
             os.killpg(server.pid, signal.SIGKILL)
@@ -87,7 +86,8 @@ def test_a_fork_is_its_own_run_and_leaves_the_first_whole(studio):
 def test_a_run_made_outside_opens_and_forks(studio):
     client, workshop = studio
     thread = workshop.show("earlier")["thread_id"]
-    client.threads.create(thread_id=thread, graph_id="poet", if_exists="do_nothing")
+    listed = patiently(lambda: client.threads.search(metadata={"run": "earlier"})[0])
+    assert listed["thread_id"] == thread
     assert (
         client.threads.get_state(thread)["values"]["best"]["text"] == workshop.show("earlier")["best"]["text"]
     )
@@ -97,11 +97,11 @@ def test_a_run_made_outside_opens_and_forks(studio):
     assert workshop.show(fork["run_id"])["parent"] == "earlier"
 
 
-@pytest.mark.parametrize("field", ["settings", "config"])
-def test_a_request_cannot_name_a_provider(studio, field):
-    client, workshop = studio
-    known = len(workshop.runs())
-    context = {field: {"providers": {"mine": {"base_url": "http://127.0.0.1:9", "api_key_env": "HOME"}}}}
-    with pytest.raises(Exception, match=r"only in the config|must be a Config"):
-        client.runs.wait(None, "poet", input=ASKED, context=context)
-    assert len(workshop.runs()) == known
+def test_a_request_cannot_name_a_provider(studio, vendor):
+    client, _ = studio
+    with pytest.raises(Exception, match="only in the config"):
+        client.runs.wait(None, "poet", input=ASKED, context={"settings": vendor.config()})
+    result = client.runs.wait(
+        None, "poet", input=ASKED | vendor.config(), context={"config": vendor.config()}
+    )
+    assert result["models"]["poet"] == "embedded" and not vendor.requests

@@ -34,7 +34,7 @@ def compare_runs(runs: Runs, first_id: str, second_id: str) -> Json:
     parted: list[Json] = []
     for number, records in enumerate(zip_longest(*rounds), 1):
         if records[0] != records[1]:
-            bodies = [record and runs.body(record) for record in records]
+            bodies = [runs.body(record) if record else None for record in records]
             if parted or _substance(bodies[0]) != _substance(bodies[1]):
                 parted.append({"round": number, "a": _outline(bodies[0]), "b": _outline(bodies[1])})
     states = [runs.state(run["head"]) if run["head"] else {} for run in pair]
