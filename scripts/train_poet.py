@@ -6,7 +6,6 @@ Needs torch. Every draw is seeded; floating-point sums differ a little between p
 
 import argparse
 import random
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from poet_evolve.tools.embedded.cues import CUES, MAX_KEYWORD, OWED, SHI, START,
 OUTPUT = Path(__file__).parents[1] / "data" / "embedded" / "poet_network.npz"
 EMBEDDING, SIDE, HIDDEN = 224, 128, 512
 ROWS, WINDOW, TOPIC = 40, 80, 12
-STEPS, WARM_UP, COOL_DOWN = 6000, 40, 0.35
+STEPS, WARM_UP, COOL_DOWN = 2200, 40, 0.35
 HELD_OUT = 100
 """One ci in so many is kept for measuring."""
 
@@ -160,7 +159,7 @@ def train(examples: Examples, steps: int, checkpoint: Path) -> Network:
         if (step + 1) % 100 == 0:
             torch.save((step + 1, [part.state_dict() for part in parts]), checkpoint)
             print(
-                f"step {step + 1}: held-out perplexity {perplexity(network, examples):.1f}, {time.process_time():.0f} s",
+                f"step {step + 1}: held-out perplexity {perplexity(network, examples):.1f}",
                 flush=True,
             )
     return network

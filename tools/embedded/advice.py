@@ -12,13 +12,14 @@ from .language import language
 _QUOTED = re.compile("[「『“‘\"'《]([^「」『』“”‘’\"'《》]+)[」』”’\"'》]")
 _CLAUSE = re.compile("(?:[「『“][^「」『』“”]*[」』”]|[^,;。!?])+")
 _FORBIDS = re.compile(
-    "避免|避开|不要|不宜|不可|不得|不许|不能|不再|禁止|切忌|杜绝|减少|[不少慎禁别勿莫忌](?:再)?(?=使?用|写|提|押|以)|[忌勿]|(?:avoid|never|don't|do not|no)\\b"
+    "避免|避开|不[要宜可得许能再]|禁止|切?忌|杜绝|减少|勿|[不少慎禁别莫]再?(?=使?用|[写提押以])"
+    r"|(?:[用写]得|出现)?(?:太多|过多|太滥)$|\b(?:avoid|never|don't|do not|no)(?![a-z])"
 )
-_RECOMMENDS = re.compile(
-    "(?:[改多可宜善换]|不妨|尽量)(?:使?用|写|作|成|为)|偏爱|喜欢|\\b(?:prefer|instead)\\b"
-)
+_RECOMMENDS = re.compile("(?:[改多可宜善换]|不妨|尽量)(?:使?用|[写作成为])|偏爱|喜欢|prefer|instead")
+_REPLACES = re.compile("[用以]([^,;。]+)(?:代替|替代|取代|替换)([^,;。]+)")
 _FILLER = re.compile(
-    "再|总是|反复|重复|频繁|过多|过度|滥用|使用|出现|提到|^[用写提押以]|[这那][一两二三]?[个类种些样]?[词字].*|[一二两][词字]$|(?:等|之类|一类|作韵|为韵|入韵|做韵|押韵).*|的?(?:意象|字眼|词语)$"
+    "再|总是|反复|重复|频繁|过多|过度|滥用|使用|出现|提到|^[用写提押以]|[一二两][词字]$"
+    "|[这那][一两二三]?[个类种些样]?[词字].*|(?:等|之类|一类|[作为入做押]韵).*|的?(?:意象|字眼|词语)$"
 )
 _LISTED = re.compile(f"[^{HANZI}]+|以及|或者|(?<=.)[和与或及](?=.)")
 MAX_WORD = 4
@@ -34,6 +35,9 @@ class Advice:
     """The words of lines that were found bad."""
     wanted: str = ""
     """What is left of a wish when all that it forbids is taken out."""
+
+    def allows(self, word: str) -> bool:
+        return not any(banned in word for banned in self.banned)
 
 
 def advice_from(memory: Memory, wish: str = "") -> Advice:
@@ -61,17 +65,13 @@ def advice_from(memory: Memory, wish: str = "") -> Advice:
                 advice.banned += [hanzi(line), *(clause for clause in clauses if len(clause) > 2)]
                 words += [word for clause in clauses for word in language().words_in(clause)]
     advice.banned = [word for word in dict.fromkeys(advice.banned) if word]
-    advice.favoured = [word for word in dict.fromkeys(advice.favoured) if advice_allows(advice, word)]
+    advice.favoured = [word for word in dict.fromkeys(advice.favoured) if advice.allows(word)]
     return advice
 
 
-def advice_allows(advice: Advice, word: str) -> bool:
-    return not any(banned in word for banned in advice.banned)
-
-
 def _named(text: str, forbidding: bool) -> Iterator[tuple[bool, str, list[str]]]:
-    """Each clause, whether it forbids, and the words that it names. A clause without a verb follows the last."""
-    text = plain(text)
+    """Whether each clause forbids, the clause, and the words it names. With no verb it follows the last."""
+    text = _REPLACES.sub(r",不用\2,改用\1", plain(text))
     has_quotes = bool(_QUOTED.search(text))
     for clause in _CLAUSE.findall(text):
         unquoted = _QUOTED.sub("", clause)

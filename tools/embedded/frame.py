@@ -7,12 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..prosody.rhyme_books import rhyme_book
+from ..prosody.rhyme_books import UNKNOWN, rhyme_book
 from ..prosody.template import EITHER, Line, Template
-from ..prosody.tones import ear_for
 from .cues import COMMA, PAUSE, START, STOP, Setting, stage_of
 from .language import Floats, language
-from .rhyming import allowed, rhyme_class
+from .rhyming import allowed, rhyme_class, rhymes_in, run_up
+
+OUT_OF_PLACE = -8.0
 
 
 @dataclass(slots=True)
@@ -27,6 +28,8 @@ class Slot:
     needs: list[tuple[str, str | None]] = field(default_factory=list)
     """The tone and rhyme group of this slot, then of those that repeat it."""
     copy_of: int | None = None
+    odds: Floats | float = 0.0
+    """What the place itself asks for: a 领字, a cry, or a way into the rhyme."""
 
     @property
     def rhymes(self) -> bool:
@@ -56,7 +59,8 @@ class Frame:
         self.template, self.book, self.alphabet = template, book, alphabet
         self.spans = template.grid.spans
         self.slots: list[Slot] = []
-        leads = language().lead_lines.get(f"{template.cipai}{self.spans[-1][1]}", [])
+        self._form = f"{template.cipai}{self.spans[-1][1]}"
+        leads = language().lead_lines.get(self._form, [])
         clauses = sum(len(line.pauses) + 1 for line in template.lines)
         before, number = START, 0
         for line in template.lines:
@@ -70,8 +74,12 @@ class Frame:
                     Slot(setting.cues(place), place, end - start, led, [(tone, None)])
                     for place, tone in enumerate(line.tones[start:end])
                 ]
+                if led:
+                    self.slots[start - end].odds = language().favouring(language().lead_words, OUT_OF_PLACE)
                 before, number = after, number + 1
             self.slots[-1].needs = [(line.tones[-1], group)]
+            if group and self.slots[-1].place:
+                self.slots[-2].odds = run_up(book, group, line.tones[-1])
         self._tie_refrains()
 
     def _tie_refrains(self) -> None:
@@ -82,6 +90,8 @@ class Frame:
                 source = self.origin(source)
                 self.slots[here].copy_of = source
                 self.slots[source].needs += self.slots[here].needs
+                if here == source + 1 and self.slots[source].place == 0:
+                    self.slots[source].odds = language().favouring(language().cries, OUT_OF_PLACE)
 
     def origin(self, position: int) -> int:
         """Where the character at this position is first written."""
@@ -91,21 +101,35 @@ class Frame:
     def line(self, index: int) -> list[Slot]:
         return self.slots[slice(*self.spans[index])]
 
+    def answers(self, index: int) -> bool:
+        """Whether the tune's poems make this line and the one before a couplet."""
+        if self.spans[index][0] not in language().couplets.get(self._form, ()):
+            return False
+        first, last = self.line(index)[0], self.line(index - 1)[-1]
+        return len(self.line(index)) == first.length == last.length - last.led
+
     def choices(self, slot: Slot) -> Floats:
-        """0 for each character that may fill the slot, and minus infinity for the rest."""
-        return np.sum([allowed(self.book, self.alphabet, *need) for need in slot.needs], axis=0)
+        """Log odds for each character: minus infinity for those that may not fill the slot."""
+        return np.sum([allowed(self.book, self.alphabet, *need) for need in slot.needs], axis=0) + slot.odds
 
     def misfits(self, index: int, text: str, start: int = 0) -> list[int]:
         """The columns where text laid in a line breaks a rule. A tone that is only customary is none."""
-        advisory, slots = self.template.lines[index].advisory, self.line(index)
-        heard, groups = rhyme_book(self.book).tones(text), ear_for(self.book).groups
+        line, slots = self.template.lines[index], self.line(index)
+        heard = rhyme_book(self.book).tones(text)
+        attested = len(text) == len(slots) and any(
+            all(map(agree, tones, heard)) for tones in line.other_tones
+        )
         return [
             column
             for column, (char, sound) in enumerate(zip(text, heard, strict=True), start)
             for tone, group in slots[column].needs
-            if (tone != EITHER and sound not in (tone, EITHER) and column not in advisory)
-            or (group and group not in groups(char, tone))
+            if not (agree(tone, sound) or attested or (column in line.advisory and sound != UNKNOWN))
+            or (group and not rhymes_in(self.book, char, tone, group))
         ]
+
+
+def agree(tone: str, sound: str) -> bool:
+    return tone == EITHER or sound in (tone, EITHER)
 
 
 def _mark(line: Line, last: bool) -> str:

@@ -27,20 +27,29 @@ HEARD = 7
 PASSES = 4
 
 
-def mend(template: Template, lines: Sequence[str], rhyme_book: str, seed: int) -> list[str] | None:
-    """`lines` stand one to one with the template's, and may be of any length. None if no way is found."""
+def mend(
+    template: Template, lines: Sequence[str], rhyme_book: str, seed: int, banned: Sequence[str] = ()
+) -> list[str] | None:
+    """`lines` stand one to one with the template's, and may be of any length. None if no way is found.
+
+    No mended line has any of `banned` in it.
+    """
     lines, rng = list(lines), random.Random(seed)
     # Repetition is reported a line at a time, so each line may need a pass of its own.
     for _ in range(PASSES + sum(len(line.tones) for line in template.lines)):
-        rhymes = check_rhymes(template, lines, ear_for(rhyme_book), strict=True)
+        # A line of the wrong length may have lost its rhyme, so it sets one only where no other line does.
+        whole = [
+            line * (len(line) == len(form.tones)) for line, form in zip(lines, template.lines, strict=True)
+        ]
+        guessed, rhymes = (check_rhymes(template, each, ear_for(rhyme_book), True) for each in (lines, whole))
         faults = _faults(template, lines, rhyme_book)
         for index in (index for rhyme in rhymes for index in rhyme.off):
             faults[index].add(len(lines[index]) - 1)
         if not faults:
             return lines
         with one_core():
-            settled = {rhyme.number: rhyme.group for rhyme in rhymes if rhyme.group}
-            mended = _pass(template, lines, rhyme_book, faults, settled, rng)
+            settled = {rhyme.number: rhyme.group for rhyme in guessed + rhymes if rhyme.group}
+            mended = _pass(template, lines, rhyme_book, faults, settled, rng, tuple(banned))
         if mended is None or mended == lines:
             return None
         lines = mended
@@ -73,6 +82,7 @@ def _pass(
     faults: dict[int, set[int]],
     settled: dict[int, str],
     rng: random.Random,
+    banned: tuple[str, ...],
 ) -> list[str] | None:
     tables, whole = language(), "".join(lines)
     words = tables.words_in(whole)
@@ -87,7 +97,10 @@ def _pass(
         before = "".join(mended[:index])
         if index in faults or _breaks_refrain(frame, index, before + lines[index]):
             taste = Taste(
-                topic, np.full(len(frame.alphabet), CHANGE, np.float32), elsewhere="".join(lines[index + 1 :])
+                topic,
+                np.full(len(frame.alphabet), CHANGE, np.float32),
+                banned=banned,
+                elsewhere="".join(lines[index + 1 :]),
             )
             search = Search(frame, taste, WIDTH)
             start = search.start(before, min(len(mended[index - 1]), HEARD) if index else 0)
@@ -104,9 +117,9 @@ def _blame_sources(frame: Frame, lines: list[str], faults: dict[int, set[int]]) 
     """A refrain can only be mended where its words are first said."""
     for index, refrain in frame.template.grid.refrains:
         source = refrain.source_line
-        if index in faults and len(lines[source]) == len(frame.line(source)):
-            if misfits := frame.misfits(source, lines[source]):
-                faults[source].update(misfits)
+        is_whole = len(lines[source]) == len(frame.line(source))
+        if index in faults and is_whole and (misfits := frame.misfits(source, lines[source])):
+            faults[source].update(misfits)
 
 
 def _breaks_refrain(frame: Frame, index: int, text: str) -> bool:

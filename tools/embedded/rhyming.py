@@ -9,13 +9,19 @@ import numpy as np
 
 from ..prosody.rhyme_books import rhyme_book
 from ..prosody.template import EITHER, LEVEL, OBLIQUE, Template
-from ..prosody.tones import ear_for
-from .language import Floats, language
+from .language import WORD, Floats, in_most_fonts, language
 
 USUAL_READING = 0.3
 """A rarer reading satisfies the checker, but a reader hears the usual one."""
+RHYMED = 3
+"""How often ci must have rhymed on a character."""
 RHYME_CHOICE = 70
 WORDS_PER_RHYME = 3
+
+
+def rhymes_in(book: str, char: str, tone: str, group: str) -> bool:
+    readings = rhyme_book(book).readings(char)
+    return any(tone in (reading.tone, EITHER) and reading.group == group for reading in readings)
 
 
 @cache
@@ -27,10 +33,10 @@ def allowed(book: str, alphabet: str, tone: str, group: str | None) -> Floats:
         words = sounds.common_words(group, LEVEL if tone == EITHER else tone)
         ids = filter(None, language().ids(words))
     mask = np.full(len(alphabet), -np.inf, np.float32)
-    for number in ids:
+    for number in (number for number in ids if in_most_fonts(alphabet[number])):
         readings = sounds.readings(alphabet[number])
         fitting = [r.share for r in readings if tone in (r.tone, EITHER) and group in (r.group, None)]
-        if sum(fitting) >= USUAL_READING:
+        if sum(fitting) >= USUAL_READING and (group is None or language().rhyme_uses[number] >= RHYMED):
             mask[number] = 0
     return mask
 
@@ -41,6 +47,13 @@ def rhyme_words(book: str, group: str, tone: str) -> list[int]:
     mask = allowed(book, language().alphabet, tone, group)
     common = language().ids(rhyme_book(book).common_words(group, LEVEL if tone == EITHER else tone))
     return [number for number in common if mask[number] == 0][:RHYME_CHOICE]
+
+
+@cache
+def run_up(book: str, group: str, tone: str) -> Floats:
+    """Log odds for the character before a rhyme: how many of the group's words it can go on to."""
+    onward = (language().pairs[:, rhyme_words(book, group, tone)] >= WORD - 1).sum(axis=1)
+    return np.log((onward + 0.3) / 6).clip(max=0).astype(np.float32)
 
 
 def rhyme_class(book: str, group: str, tone: str, rng: random.Random) -> int:
@@ -83,9 +96,9 @@ def _merit(book: str, group: str, needs: Counter[str], liking: Floats, keywords:
         if len(words) < WORDS_PER_RHYME * count:
             return -100.0 + len(words)
         # A rhyme word is used once, so it is the spread of good words that counts, not the best one.
-        appeal = np.exp(0.5 * (liking[words] - np.log(np.arange(len(words)) + 5)))
-        ending = sum(group in ear_for(book).groups(word[-1], tone) for word in keywords)
-        merit += (1.5 * float(np.log(appeal.sum())) + 0.15 * min(ending, 3)) * count / needs.total()
+        appeal = np.exp(0.5 * liking[words]) * language().rhyme_uses[words] ** 0.5
+        ending = sum(rhymes_in(book, word[-1], tone, group) for word in keywords)
+        merit += (1.2 * float(np.log1p(appeal.sum())) + 0.15 * min(ending, 3)) * count / needs.total()
     return merit
 
 

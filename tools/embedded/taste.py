@@ -5,23 +5,29 @@ import re
 
 import numpy as np
 
-from ...state.brief import Brief
+from ...state.brief import Brief, PoolAllusion
 from ..prosody.characters import HANZI, fold, hanzi
-from .advice import Advice, advice_allows, advice_from
+from .advice import Advice, advice_from
 from .cues import MAX_KEYWORD
-from .language import language
+from .language import in_most_fonts, language
 from .network import network
 from .outline import Material
 from .search import Taste
 from .theme import SEASONS, Theme, mood_of, theme_of
 
-TOPIC_WORDS = 5
-FRESHNESS = 0.25
+TOPIC_WORDS, ALLUSIONS_TRIED = 5, 6
+FOCUS = 0.4
+"""The topic's pull, over and above what the model learned to give it."""
+FRESHNESS = 0.15
 """The share of a character's rarity that is forgiven. Left alone, a search writes only 不知 and 何处."""
 RAREST = 9.0
-WHIM = 0.45
-NAMED, ON_THEME, FAVOURED, DOUBTED, CLASHING, LAST_POEM = 1.2, 1.2, 1.5, -2.0, -1.3, -1.0
+WHIM = 0.3
+NAMED, ON_THEME, FAVOURED, DOUBTED, CLASHING, LAST_POEM = 1.0, 0.6, 1.5, -2.0, -1.3, -1.0
+LYRICISM, RESERVED, FILLER = 0.5, -2.0, -2.5
+FILLERS = "二四五六七八九十百公翁侬我尔汝者也矣哉耳"
+"""Numbers, persons and particles fit anywhere, so a search reaches for them when it has nothing to say."""
 KEYWORD_COST = 1.5
+SHARE_USED = 0.7
 
 
 def prepare(brief: Brief, rng: random.Random) -> tuple[Taste, Material]:
@@ -38,35 +44,49 @@ def prepare(brief: Brief, rng: random.Random) -> tuple[Taste, Material]:
 
 def _material(brief: Brief, theme: Theme, advice: Advice, rng: random.Random) -> Material:
     def usable(words: list[str]) -> list[str]:
-        return [word for word in words if 0 < len(word) <= MAX_KEYWORD and advice_allows(advice, word)]
+        return [
+            word
+            for word in filter(advice.allows, words)
+            if 0 < len(word) <= MAX_KEYWORD and in_most_fonts(word)
+        ]
 
     def in_season(words: list[str]) -> list[str]:
-        return [word for word in usable(words) if theme.clash(word) < 2]
+        return [word for word in usable(words) if theme.suits(word)]
+
+    def some(words: list[str], always: int) -> list[str]:
+        """So that drafts on one title do not all use the same words."""
+        return words[:always] + [word for word in words[always:] if rng.random() < SHARE_USED]
 
     def shuffled(count: int) -> list[int]:
         return sorted(range(count), key=lambda place: (place + 2) * rng.uniform(0.5, 1.5))
 
     favoured = in_season(advice.favoured)
-    allusions = [
-        forms
-        for allusion in brief.allusions
-        if (forms := in_season([fold(hanzi(form)) for form in allusion.forms]))
-    ]
+    allusions = [forms for each in brief.allusions[:ALLUSIONS_TRIED] if (forms := in_season(_forms(each)))]
     return Material(
-        usable(theme.images),
-        usable(theme.feelings),
+        some(usable(theme.images), always=3),
+        some(usable(theme.feelings), always=1),
         [favoured[place] for place in shuffled(len(favoured))],
         [allusions[place] for place in shuffled(len(allusions))],
     )
 
 
+def _forms(allusion: PoolAllusion) -> list[str]:
+    """A phrase carries its own sense. A bare name can be built on only if the corpus shows how."""
+    forms = [fold(hanzi(form)) for form in allusion.forms]
+    return sorted(forms, key=lambda form: (len(form) < 3, not language().is_word(form)))
+
+
 def _taste(brief: Brief, theme: Theme, advice: Advice, material: Material, rng: random.Random) -> Taste:
     tables = language()
-    topic = network().topic(
-        tables.ids("".join([*material.images[: TOPIC_WORDS - 1], *material.feelings[:1]]))
-    )
+    topic_words = [*material.images[: TOPIC_WORDS - 1], *material.feelings[:1]]
+    topic = network().topic(tables.ids("".join(topic_words)))
     whims = np.random.default_rng(rng.getrandbits(64)).normal(0, WHIM, len(tables.alphabet))
-    liking = (FRESHNESS * tables.rarity.clip(max=RAREST) + whims).astype(np.float32)
+    leaning = network().leaning(topic)
+    liking = FRESHNESS * tables.rarity.clip(max=RAREST) + FOCUS * (leaning - leaning[:500].mean()) + whims
+    liking = (liking + LYRICISM * tables.lyricism).astype(np.float32)
+    liking[tables.ids(FILLERS)] += FILLER
+    # The topic pulls towards its characters in any sense: 赤壁 would bring 赤城, and then be a repeat.
+    liking[tables.ids("".join(topic_words))] += RESERVED
     liking[tables.ids(theme.named)] += NAMED
 
     pairs: dict[str, float] = {}
