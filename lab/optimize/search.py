@@ -95,6 +95,7 @@ class Search:
         items = {item.material: item for item in (*self.train, *self.validation)}
         verdicts: dict[tuple[str, str], dspy.Prediction] = {}
         tried: dict[str, object] = {}
+        scored: set[str] = set()
 
         @cache
         def prompts_with(guidance: str) -> Prompts:
@@ -105,6 +106,8 @@ class Search:
                 with tqdm.external_write_mode(file=sys.stderr):
                     self.on_progress(f"Trying prompt {len(tried)}")
             attempt = self.bench.attempt(prompts_with(guidance), items[task])
+            if attempt.score:
+                scored.add(guidance)
             score, feedback = (attempt.score.score, attempt.score.feedback) if attempt.score else (0, "")
             verdicts[task, attempt.reply] = dspy.Prediction(score=score, feedback=feedback or None)
             return attempt.reply
@@ -130,6 +133,8 @@ class Search:
         # GEPA passes over a failed proposal, and asks for none while the scores are perfect.
         if engine.asked and len(tried) == 1:
             raise self._no_proposal()
+        if len(tried) > 1 and scored <= {first}:
+            raise RunError(f"no proposed prompt could be scored: {self.bench.line.last_failure}")
         return start if best == first else best
 
     def _no_proposal(self) -> RunError:

@@ -135,6 +135,14 @@ def test_a_proposer_that_never_answers_is_a_failure_and_not_a_finding():
             optimised(vendor, optimizer=optimizer)
 
 
+def test_an_outage_during_the_search_is_a_failure_and_not_a_finding():
+    def faults(request):
+        return "500" if request.role and KNACK in request.prompt else None
+
+    with LoopbackVendor(responder(), faults=faults) as vendor, pytest.raises(RunError, match="be scored"):
+        optimised(vendor, sections={"providers": {"loopback": {"max_retries": 0}}})
+
+
 def test_a_failed_call_is_unscored_and_not_zero():
     with LoopbackVendor(responder()) as vendor:
         lost = optimised(vendor, output="first").split["test"][0][1]
