@@ -90,5 +90,5 @@ def _say_revision(revision: "Revision") -> None:
     for fault in revision.result.faults:
         say(f"line {fault.line}, {fault.kind}: {fault.message}", fg="red")
     if revision.result.conforms:
-        outcome = f"{revision.kept:.0%} of the characters kept" if revision.edits else "nothing to mend"
+        outcome = f"{revision.kept:.0%} of the characters kept" if revision.edits else "no character changed"
         say(f"{revision.result.cipai} conforms; {outcome}.", fg="green")

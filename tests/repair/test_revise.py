@@ -32,10 +32,23 @@ def test_sound_lines_keep_their_words_their_marks_and_a_rhyme_that_only_pingshui
     assert check(revision.text, "浣溪沙").conforms
 
 
+def test_a_misplaced_mark_is_moved_and_no_character_changes():
+    revision = revise(own(line3="隔林犬吠两三声竹屋", line4="灯昏人未睡"), "浣溪沙")
+    assert (revision.text, revision.kept, [edit.line for edit in revision.edits]) == (own(), 1, [3, 4])
+
+
+def test_a_damaged_poem_is_mended_to_the_variant_whose_rhymes_it_has():
+    level = "水悠悠。长江望断夜归舟。无归舟。欲携斗酒，怕上楼。"
+    level += "当出塞拥貂裘。更听马上弹箜篌。弹箜篌。万般哀怨，一种心离梦。"
+    revision = revise(level, "忆秦娥")
+    assert revision.result.conforms
+    assert revision.text.startswith("水悠悠。")
+
+
 def test_a_missing_line_is_supplied():
-    revision = revise(own().replace("一窗梅影话平生。", ""), "浣溪沙")
-    assert [(edit.line, edit.before) for edit in revision.edits] == [(6, "")]
-    assert revision.text == own(line6=revision.edits[0].after)
+    revision = revise(own().replace("竹屋灯昏人未睡，", ""), "浣溪沙")
+    assert [(edit.line, edit.before) for edit in revision.edits] == [(4, "")]
+    assert revision.text == own(line4=revision.edits[0].after)
 
 
 @pytest.mark.parametrize("line", ["二十四桥明月", "二十四桥明夜", "无可奈何花落春"])

@@ -1,16 +1,18 @@
 """A draft under repair, and the bounds that any change to it must keep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rapidfuzz.distance import LCSseq
 
 from ...state.poem import Edit
 from ..originality import copied_runs
-from ..prosody import CheckResult, check_against, render
+from ..prosody import CheckResult, check, check_against, render, templates
 
 MAX_CHANGE = 1 / 3
+CLEARLY_NEARER = 3
+"""By how many characters another variant must be nearer, to be mended to in place of the likeliest."""
 SAME_QUOTATION = 4
 """Two copied runs that share this many characters in a row are taken for one quotation."""
 
@@ -30,10 +32,24 @@ class Draft:
     strict: bool = True
     max_change: float = MAX_CHANGE
 
+    def in_nearest_variant(self) -> "Draft":
+        """The likeliest variant of a damaged poem is not always the one that takes least to reach."""
+        if (distance := _distance(self.original)) <= CLEARLY_NEARER:
+            return self
+        text = self.original.text.replace("\n", "")
+        attested = [template for template in templates(self.original.cipai) if template.poems > 1]
+        others = [check_against(text, template, self.rhyme_book, self.strict) for template in attested]
+        nearest = min(others, key=_distance, default=self.original)
+        return replace(self, original=nearest) if _distance(nearest) <= distance - CLEARLY_NEARER else self
+
     def check(self, poem: CheckResult, lines: Sequence[str]) -> CheckResult:
         """Against the form that `poem` matched, so that an edit cannot pass by fitting another variant."""
         text = render(poem.template, lines).replace("\n", "")
         return check_against(text, poem.template, self.rhyme_book, self.strict)
+
+    def verdict(self, poem: CheckResult) -> CheckResult:
+        """What anyone who checks the finished text will be told, among all the tune's variants."""
+        return check(poem.text, poem.cipai, self.rhyme_book, strict=self.strict)
 
     def kept_share(self, lines: Sequence[str]) -> float:
         """Of the longer text, so that completing half a poem counts as much as replacing half."""
@@ -65,3 +81,10 @@ class Draft:
 
     def _too_little(self, kept: float) -> bool:
         return kept < 1 - self.max_change - 1e-9
+
+
+def _distance(poem: CheckResult) -> int:
+    """Roughly how many characters must change."""
+    pairs = zip(poem.lines, poem.template.lines, strict=True)
+    places = {(fault.line, fault.column) for fault in poem.faults}
+    return len(places) + sum(abs(len(line) - len(form.tones)) for line, form in pairs)

@@ -1,5 +1,7 @@
 """Mending one draft: first a reviser, then the constrained search for whatever it left."""
 
+from itertools import accumulate, pairwise
+
 from ...state.brief import Brief
 from ...state.poem import Edit
 from ..prosody import CheckResult
@@ -14,9 +16,22 @@ SEARCH_TRIES = 3
 
 def mended(draft: Draft, brief: Brief, reviser: Reviser | None, tries: int, call: Call) -> Mended:
     """The result is still faulty if the draft cannot conform within its bounds."""
+    if draft.original.conforms:
+        return Mended(draft.original, [])
+    poem = _to_one_variant(draft.in_nearest_variant(), brief, reviser, tries, call)
+    verdict = draft.verdict(poem.result)
+    # Without its faults the poem may read as another variant, which then has its own demands.
+    if poem.result.conforms and not verdict.conforms and (found := _searched(draft, verdict, call.seed)):
+        return Mended(draft.verdict(found.result), poem.edits + found.edits)
+    return Mended(verdict, poem.edits)
+
+
+def _to_one_variant(draft: Draft, brief: Brief, reviser: Reviser | None, tries: int, call: Call) -> Mended:
     so_far = Mended(draft.original, [])
     if draft.original.conforms or draft.past_mending:
         return so_far
+    if found := _repunctuated(draft):
+        return found
     if reviser is not None:
         so_far = Rewording(draft, reviser, brief, call).run(tries)
     if so_far.result.conforms:
@@ -30,6 +45,17 @@ def mended(draft: Draft, brief: Brief, reviser: Reviser | None, tries: int, call
         edits = [edit.model_copy(update=undone) if edit.accepted else edit for edit in so_far.edits]
         return Mended(found.result, edits + found.edits)
     return so_far
+
+
+def _repunctuated(draft: Draft) -> Mended | None:
+    """A mark in the wrong place makes one line long and the next short, with every character right."""
+    poem = draft.original
+    text, edges = "".join(poem.lines), [0, *accumulate(len(line.tones) for line in poem.template.lines)]
+    if poem.structure_ok or len(text) != edges[-1]:
+        return None
+    lines = [text[start:end] for start, end in pairwise(edges)]
+    result = draft.check(poem, lines)
+    return Mended(result, _edits(poem, lines)) if result.conforms else None
 
 
 def _searched(draft: Draft, poem: CheckResult, seed: int) -> Mended | None:

@@ -64,7 +64,8 @@ def revise(
 def _as_typed(body: str, before: list[str], after: list[str]) -> str | None:
     """The new lines under the user's own marks and line breaks, or None if those do not line up."""
     typed = _CHARACTER_AND_MARKS.findall(body)
-    if "".join(character for character, _ in typed) != "".join(before) or not all(before):
+    characters = "".join(character for character, _ in typed)
+    if characters != "".join(before) or len(before) != len(after) or not all(before):
         return None
     all_marks = (marks for _, marks in typed)
     pieces = []
