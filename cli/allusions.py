@@ -23,7 +23,9 @@ files_option = click.option(
 def _describe(found: Ranked) -> dict[str, Any]:
     fields = found.allusion._asdict()
     del fields["literal"]
-    attested = [{"form": form, **evidence()[form]._asdict()} for form in fields["forms"] if form in evidence()]
+    attested = [
+        {"form": form, **evidence()[form]._asdict()} for form in fields["forms"] if form in evidence()
+    ]
     return fields | {"score": round(found.score, 3), "why": found.why, "attested": attested}
 
 

@@ -12,11 +12,10 @@ from pathlib import Path
 import corpus
 import orjson
 
-from poet_evolve.tools.allusions.entry import MOODS, Allusion
+from poet_evolve.tools.allusions.entry import MOODS, Allusion, spelling
 from poet_evolve.tools.allusions.lexicon import EVIDENCE_PATH, LEXICON_PATH
 from poet_evolve.tools.allusions.matching import Matcher
 from poet_evolve.tools.allusions.themes import theme_names
-from poet_evolve.tools.prosody.characters import fold
 
 SOURCE_DIR = Path(__file__).with_name("allusions")
 MOOD_BY_INITIAL = {mood[0]: mood for mood in MOODS}
@@ -44,7 +43,7 @@ def written() -> list[Allusion]:
 
 def mistakes(allusions: list[Allusion]) -> list[str]:
     names = Counter(each.name for each in allusions)
-    forms = Counter(fold(form) for each in allusions for form in each.forms)
+    forms = Counter(spelling(form) for each in allusions for form in each.forms)
     unknown = {theme for each in allusions for theme in each.themes} - theme_names()
     return [
         *(f"name written twice: {name}" for name, times in names.items() if times > 1),
@@ -58,14 +57,14 @@ def witnesses(allusions: list[Allusion], poems: list[corpus.Poem]) -> dict[str, 
     matcher = Matcher(allusions)
     found: defaultdict[str, set[int]] = defaultdict(set)
     for number, poem in enumerate(poems):
-        text = fold(poem.text)
+        text = spelling(poem.text)
         for start, end, _ in matcher.uses(text):
             found[text[start:end]].add(number)
     return dict(found)
 
 
 def attested(allusion: Allusion, found: dict[str, set[int]]) -> Allusion:
-    uses = {form: found[fold(form)] for form in allusion.forms if fold(form) in found}
+    uses = {form: found[spelling(form)] for form in allusion.forms if spelling(form) in found}
     forms = sorted(uses, key=lambda form: -len(uses[form]))
     return allusion._replace(forms=tuple(forms), poems=len(set().union(*uses.values())))
 
@@ -83,7 +82,7 @@ def main() -> None:
     LEXICON_PATH.write_bytes(b"".join(orjson.dumps(row) + b"\n" for row in rows))
     evidence = ["form\tpoems\tpoet\ttune\n"]
     for form in (form for each in kept for form in each.forms):
-        uses = found[fold(form)]
+        uses = found[spelling(form)]
         evidence.append(f"{form}\t{len(uses)}\t{poems[min(uses)].author}\t{poems[min(uses)].name}\n")
     EVIDENCE_PATH.write_text("".join(evidence), "utf-8")
     print(f"{len(kept)} of {len(allusions)} allusions are attested, in {len(evidence) - 1} forms")

@@ -7,6 +7,8 @@ from ..prosody.characters import fold
 MOODS = ("喜悦", "哀伤", "豪壮", "闲淡", "讽刺", "缠绵", "感慨", "清雅")
 ABOUT, INVOLVES, WRITTEN_AS = "ABOUT", "INVOLVES", "WRITTEN_AS"
 MAX_TERM_CHARS = 12
+# Editions write these for one another, though dictionaries keep them apart.
+_INTERCHANGED = str.maketrans("鲙沈翦着", "脍沉剪著")
 
 
 class Link(NamedTuple):
@@ -39,15 +41,20 @@ class Allusion(NamedTuple):
         """By term. A word that is, say, both a person and a form links once."""
         links = [
             *(Link(WRITTEN_AS, form, 1.0) for form in self.forms),
-            *(Link(INVOLVES, person, 1.0) for person in self.people),
+            *(Link(INVOLVES, person, 1.5 if person in self.forms else 1.0) for person in self.people),
             Link(WRITTEN_AS, self.name, 3.0),
             *(Link(ABOUT, theme, fading(place)) for place, theme in enumerate(self.themes)),
         ]
         return {term(link.label): link for link in links}
 
 
+def spelling(text: str) -> str:
+    """One spelling of a text, of the same length."""
+    return fold(text).translate(_INTERCHANGED)
+
+
 def term(text: str) -> str:
-    return fold(text).lower()
+    return spelling(text).lower()
 
 
 def fading(place: int) -> float:

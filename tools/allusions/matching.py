@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from ..prosody.characters import fold
-from .entry import Allusion
+from .entry import Allusion, spelling
 from .lexicon import Files, SavedFile, merge, own, saved, shipped
 from .scanner import Scanner
 
@@ -14,11 +13,13 @@ class Matcher:
         # A literal word is longer than the form inside it, so it wins the overlap and hides the form.
         words: dict[str, Allusion | None] = {word: None for each in allusions for word in each.literal}
         words |= {form: each for each in allusions for form in each.forms}
-        self._scanner = Scanner(dict(zip(fold("\n".join(words)).split("\n"), words.values(), strict=True)))
+        self._scanner = Scanner(
+            dict(zip(spelling("\n".join(words)).split("\n"), words.values(), strict=True))
+        )
 
     def uses(self, text: str) -> Iterator[tuple[int, int, Allusion]]:
         """(start, end, allusion) for every form in the text."""
-        for start, end, allusion in self._scanner.scan(fold(text)):
+        for start, end, allusion in self._scanner.scan(spelling(text)):
             if allusion is not None:
                 yield start, end, allusion
 

@@ -15,6 +15,7 @@ from .store import StoreError
 
 CONNECT_SECONDS = 1.5
 BATCH = 1_000
+BAD_URI = "NEO4J_URI must look like bolt://host:7687, with no user or password"
 
 CONSTRAINTS = (
     "CREATE CONSTRAINT poet_allusion_name IF NOT EXISTS FOR (a:PoetAllusion) REQUIRE a.name IS UNIQUE",
@@ -121,6 +122,9 @@ def _setting(name: str) -> str:
 
 
 def _driver(password: str) -> neo4j.Driver:
+    # The driver also takes http://, the address of Neo4j's browser, but keeps no deadline on it.
+    if not _setting("URI").startswith(("bolt", "neo4j")):
+        raise StoreError(BAD_URI)
     try:
         return neo4j.GraphDatabase.driver(
             _setting("URI"),
@@ -132,4 +136,4 @@ def _driver(password: str) -> neo4j.Driver:
         )
     except (DriverError, ValueError):
         # The driver's message may quote the URI, and users put passwords in URIs.
-        raise StoreError("NEO4J_URI must look like bolt://host:7687, with no user or password") from None
+        raise StoreError(BAD_URI) from None

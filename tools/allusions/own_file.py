@@ -38,9 +38,9 @@ Text = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=500), BeforeValidator(lambda text: text or "")
 ]
 Words = Annotated[
-    list[Annotated[str, StringConstraints(max_length=MAX_TERM_CHARS)]], BeforeValidator(_as_list)
+    tuple[Annotated[str, StringConstraints(max_length=MAX_TERM_CHARS)], ...], BeforeValidator(_as_list)
 ]
-Forms = Annotated[list[Annotated[str, AfterValidator(_form)]], BeforeValidator(_as_list)]
+Forms = Annotated[tuple[Annotated[str, AfterValidator(_form)], ...], BeforeValidator(_as_list)]
 
 
 class Fields(Section):
@@ -48,10 +48,10 @@ class Fields(Section):
     source: Text = ""
     story: Text = ""
     meaning: Text = ""
-    people: Words = []
-    themes: Words = []
+    people: Words = ()
+    themes: Words = ()
     mood: Annotated[Text, AfterValidator(_mood)] = ""
-    literal: Forms = []
+    literal: Forms = ()
 
 
 def read_allusions(path: str) -> list[Allusion]:

@@ -12,7 +12,7 @@ from .themes import Hint, hints_of, normalized, theme_names
 SEED_WEIGHT = 0.7
 MAX_THEMES = 6
 RELATION_WEIGHT = {ABOUT: 1.0, INVOLVES: 0.9, WRITTEN_AS: 0.7}
-MOOD_BONUS = 0.3
+MOOD_BONUS = 0.6
 COMMONNESS_BONUS = 0.07
 # A user's allusion has no count in the corpus. It was written to be offered, so it ranks with the commonest.
 OWN_POEMS = 500

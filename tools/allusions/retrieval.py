@@ -19,7 +19,9 @@ def retrieve_pool(title: str, seed: str, settings: KgSettings) -> Pool:
     except StoreError as error:
         return Pool(keywords=keywords, store="neo4j", error=str(error))
     allusions = [
-        PoolAllusion(name=each.name, forms=list(each.forms), source=each.source, meaning=each.meaning, why=why)
+        PoolAllusion(
+            name=each.name, forms=list(each.forms), source=each.source, meaning=each.meaning, why=why
+        )
         for each, _, why in ranked
     ]
     return Pool(keywords=keywords, allusions=allusions, store=store.name)
