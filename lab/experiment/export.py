@@ -14,7 +14,7 @@ from .summary import Summary
 
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _NOT_TEXT = re.compile(r"[\s=+\-@＝＋－＠]|[\d.($¥][\W\dEe年月日]*$|(?i:true|false)$")
-_LEADING = ("run_id", "label", "arm", "model", "cipai", "title", "seed", "status")
+_LEADING = ("run_id", "arm", "model", "cipai", "title", "seed", "status")
 
 
 def export(summary: Summary) -> None:

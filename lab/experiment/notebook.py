@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterable
+from typing import Annotated
 
 import orjson
+from pydantic import AfterValidator
 
 from ...state.base import Json, Record
 from ...state.verdict import Ballot
@@ -15,12 +17,15 @@ _TABLES = (
     "(id INTEGER PRIMARY KEY, tokens INTEGER NOT NULL, cost REAL NOT NULL)",
 )
 
+# Rounded, since the last digits of a sum depend on the order in which replies came.
+Dollars = Annotated[float, AfterValidator(lambda cost: round(cost, 12))]
+
 
 class Spending(Record):
     calls: int = 0
     tokens: int = 0
-    cost: float | None = 0.0
-    """In US dollars; None if a price is unknown."""
+    cost: Dollars | None = 0.0
+    """None if a price is unknown."""
 
     @classmethod
     def total(cls, parts: Iterable["Spending"]) -> "Spending":
@@ -29,7 +34,7 @@ class Spending(Record):
         return cls(
             calls=sum(part.calls for part in parts),
             tokens=sum(part.tokens for part in parts),
-            cost=round(math.fsum(costs), 9) if len(costs) == len(parts) else None,
+            cost=math.fsum(costs) if len(costs) == len(parts) else None,
         )
 
 
