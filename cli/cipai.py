@@ -63,6 +63,8 @@ def _show_form(template: Template) -> None:
                 f" ({tone})" if n in line.advisory else f"  {tone} " for n, tone in enumerate(line.tones)
             ]
             say(f"{number:>2}    {_cells(line, tones, PAUSE)} {rhyme_label(template, line)}".rstrip())
+            if line.other_tones:
+                say(f"      or {' or '.join(line.other_tones)}")
             for tone, counts in ("平", line.level_poems), ("仄", line.oblique_poems):
                 if counts:
                     say(

@@ -30,7 +30,7 @@ def decode(raw: bytes, name: str) -> str:
     # The detector costs more than checking a poem does, so UTF-8 goes straight through.
     with suppress(UnicodeDecodeError):
         if b"\0" not in raw:
-            return raw.decode("utf-8-sig")
+            return raw.decode().removeprefix("\ufeff")
     from charset_normalizer import from_bytes
 
     matches = from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)

@@ -33,6 +33,7 @@ UPPER, LOWER = HUANXISHA.splitlines()
         f"“{POEM}”",
         rows(f"（{n}）{line}" for n, line in zip("１２３４５６７", LINES, strict=True)),
         rows(f"第{n}句：{line}" for n, line in zip("一二三四五六七", LINES, strict=True)),
+        rows(f"{n}、{line}" for n, line in zip("一二三四五六七", LINES, strict=True)),
         rows(f"- {line}（仄韵）" for line in LINES),
         rows(f"{line}\n中仄中平平仄" for line in LINES),
         f"<p>{'<br/>'.join(LINES)}</p>",
@@ -110,6 +111,10 @@ def test_verse_that_sounds_like_talk_is_kept():
 def test_a_line_that_is_a_dynasty_is_no_byline():
     text = "非干病酒 不是悲秋\n明朝 这回去也 千万遍阳关"  # 李清照
     assert extract(text).body == text
+
+
+def test_a_number_before_a_pause_is_no_numbering():
+    assert extract("尾犯\n二十五、声声秋点。\n梦不认、屏山路窄。").body.startswith("二十五、")  # 吴文英
 
 
 def test_pauses_and_lost_characters_stay():

@@ -94,9 +94,8 @@ _ROW_BREAK = re.compile(
     re.MULTILINE,
 )
 _MARKUP = re.compile(r"<r[tp]>[^<]{0,20}</r[tp]>|</?[a-zA-Z][^<>]{0,200}>|&\w{2,6};|[*_`]|\s?\[\^?\d+\]\s?")
-_NUMBERING = re.compile(
-    r"^[\s>#+•|-]*(?:\(?\d+[.、):\s]\s*|[一二三四五六七八九十]{1,3}[.、]\s*|第[\d一二三四五六七八九十]+[句行韵][:\s、.]*)?"
-)
+_NUMBERING = re.compile(r"^[\s>#+•|-]*(?:\(?\d+[.、):\s]\s*|第[\d一二三四五六七八九十]+[句行韵][:\s、.]*)?")
+_NUMERAL = re.compile(r"^[ \t>#*]*([一二三四五六七八九十]{1,3})[.、]", re.MULTILINE)
 _STANZA_LABEL = re.compile(rf"[(\[【〔]?{_STANZA}(?:[)\]】〕]:?|:|\s|$)")
 _ASIDE = re.compile(r"\([^()]{0,200}\)|\[[^\[\]]{0,200}\]|【[^【】]{0,200}】|〔[^〔〕]{0,200}〕")
 _OPENING = re.compile(r"[《【〈\[]([^》】〉\]]{1,60})[》】〉\]]:?|([^:]{1,200}):")
@@ -205,6 +204,9 @@ def _words(row: str) -> list[Row]:
 
 def rows_of(text: str) -> Iterator[Row]:
     text = _RADICAL.sub(lambda match: fold(match[0]), unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)))
+    # One such row is a pause (二十四、经行处); a numbered list starts from 一.
+    if _NUMERAL.findall(text)[:2] == ["一", "二"]:
+        text = _NUMERAL.sub("", text)
     for raw in _ROW_BREAK.sub("\n", text).splitlines():
         raw = raw.strip()
         if raw.startswith(("```", "~~~")):
