@@ -24,7 +24,7 @@ class Slot:
     length: int
     """Of its clause."""
     led: bool
-    """The clause opens with a 领字."""
+    """The clause opens with a 领字, as one of eight characters nearly always does."""
     needs: list[tuple[str, str | None]] = field(default_factory=list)
     """The tone and rhyme group of this slot, then of those that repeat it."""
     copy_of: int | None = None
@@ -69,7 +69,7 @@ class Frame:
                 after = PAUSE if end < len(line.tones) else _mark(line, line is template.lines[-1])
                 rhyme = rhyme_class(book, group, line.tones[-1], rng) if group and after == STOP else 0
                 setting = Setting(end - start, before, after, stage_of(number, clauses), rhyme)
-                led = end - start == 5 and len(self.slots) in leads
+                led = end - start == 8 or (end - start == 5 and len(self.slots) in leads)
                 self.slots += [
                     Slot(setting.cues(place), place, end - start, led, [(tone, None)])
                     for place, tone in enumerate(line.tones[start:end])
@@ -110,7 +110,7 @@ class Frame:
 
     def choices(self, slot: Slot) -> Floats:
         """Log odds for each character: minus infinity for those that may not fill the slot."""
-        return np.sum([allowed(self.book, self.alphabet, *need) for need in slot.needs], axis=0) + slot.odds
+        return np.asarray(sum((allowed(self.book, self.alphabet, *need) for need in slot.needs), slot.odds))
 
     def misfits(self, index: int, text: str, start: int = 0) -> list[int]:
         """The columns where text laid in a line breaks a rule. A tone that is only customary is none."""

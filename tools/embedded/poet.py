@@ -16,7 +16,7 @@ from .rhyming import choose_groups
 from .search import Path, Search
 from .taste import prepare
 
-WIDTH = 16
+WIDTH = 14
 KEPT = 2
 """How many ways of writing one line go on to the next."""
 ATTEMPTS = 12

@@ -126,13 +126,13 @@ class Search:
             odds = odds[free] + self._preferences(slot, previous[free])
             for weights, (_, pattern) in zip(odds, holes, strict=True):
                 weights += self._looking_ahead(pattern, slot, column)
-            best = np.argpartition(odds, -BRANCHES, axis=1)[:, -BRANCHES:]
+            best, their_odds = _take_best(odds)
             alphabet = self._frame.alphabet
             moves += [
                 Move(*hole, alphabet[n]) for hole, ns in zip(holes, best.tolist(), strict=True) for n in ns
             ]
             rows, ids = np.append(rows, np.repeat(free, BRANCHES)), np.append(ids, best)
-            gains = np.append(gains, np.take_along_axis(odds, best, axis=1))
+            gains = np.append(gains, their_odds)
         if slot.place >= 2:
             known = self._language.knows_triples(self._back(beam, 2)[rows], previous[rows], ids)
             gains += known * (KNOWN_ENDING if slot.place == slot.length - 1 else KNOWN_TRIPLE)
@@ -186,6 +186,16 @@ class Search:
         if pair and (pair in text or pair in taste.elsewhere):
             gain += PAIR_SAID_BEFORE
         return gain
+
+
+def _take_best(odds: Floats) -> tuple[Ids, Floats]:
+    """The best few of each row and their odds. Striking them out in turn is quicker than a partition."""
+    rows = np.arange(len(odds))
+    best, taken = np.empty((len(odds), BRANCHES), np.int64), np.empty((len(odds), BRANCHES), np.float32)
+    for turn in range(BRANCHES):
+        best[:, turn] = columns = odds.argmax(axis=1)
+        taken[:, turn], odds[rows, columns] = odds[rows, columns], -np.inf
+    return best, taken
 
 
 def _rest(path: Path, slot: Slot, column: int) -> str:

@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ...state.brief import Brief, PoolAllusion
 from ..prosody.characters import HANZI, fold, hanzi
 from .advice import Advice, advice_from
 from .cues import MAX_KEYWORD
-from .language import in_most_fonts, language
+from .language import Floats, in_most_fonts, language
 from .network import network
 from .outline import Material
 from .search import Taste
@@ -76,6 +77,20 @@ def _forms(allusion: PoolAllusion) -> list[str]:
     return sorted(forms, key=lambda form: (len(form) < 3, not language().is_word(form)))
 
 
+@cache
+def _clashing(facets: str) -> tuple[Floats, dict[str, float]]:
+    """Log odds against the characters, and the words, of another season, mood or hour."""
+    tables, words = language(), {}
+    characters = np.zeros(len(tables.alphabet), np.float32)
+    for facet in facets:
+        for token, strength in tables.clashes[facet].items():
+            if len(token) == 1:
+                characters[tables.ids(token)] += CLASHING * strength
+            else:
+                words[token] = words.get(token, 0) + CLASHING * strength
+    return characters, words
+
+
 def _taste(brief: Brief, theme: Theme, advice: Advice, material: Material, rng: random.Random) -> Taste:
     tables = language()
     topic_words = [*material.images[: TOPIC_WORDS - 1], *material.feelings[:1]]
@@ -89,15 +104,12 @@ def _taste(brief: Brief, theme: Theme, advice: Advice, material: Material, rng: 
     liking[tables.ids("".join(topic_words))] += RESERVED
     liking[tables.ids(theme.named)] += NAMED
 
-    pairs: dict[str, float] = {}
-    for facet in theme.season + theme.mood + theme.hour:
-        for token, strength in tables.clashes[facet].items():
-            if len(token) == 2:
-                pairs[token] = pairs.get(token, 0) + CLASHING * strength
-            elif token not in theme.named:
-                liking[tables.ids(token)] += CLASHING * strength
+    clashing, pairs = _clashing(theme.season + theme.mood + theme.hour)
+    liking += clashing * tables.favouring(theme.named, 1)
     last_lines = re.findall(f"[{HANZI}]+", fold(brief.last_poem.text)) if brief.last_poem else []
-    pairs |= {word: pairs.get(word, 0) + LAST_POEM for line in last_lines for word in tables.words_in(line)}
+    pairs = pairs | {
+        word: pairs.get(word, 0) + LAST_POEM for line in last_lines for word in tables.words_in(line)
+    }
     pairs |= dict.fromkeys([*material.images, *material.feelings], ON_THEME)
     pairs |= dict.fromkeys(advice.doubted, DOUBTED) | dict.fromkeys(material.favoured, FAVOURED)
 
