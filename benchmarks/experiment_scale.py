@@ -18,6 +18,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+import poet_evolve
 from poet_evolve.lab.experiment import Experiment
 from poet_evolve.lab.experiment.grid import read_grid
 from poet_evolve.state.base import Json
@@ -81,11 +82,15 @@ def _seconds_by_package(profiles: list[cProfile.Profile]) -> Counter[str]:
     seconds: Counter[str] = Counter()
     for entry in (entry for profile in profiles for entry in profile.getstats()):
         place = entry.code if isinstance(entry.code, str) else entry.code.co_filename
-        found = re.search(
-            r"site-packages/(\w+)|/(tools/\w+|nodes|graph|lab|state)\b|(sqlite3|pydantic|zstd)", place
-        )
-        seconds[found[found.lastindex or 0] if found else "Python itself"] += entry.inlinetime
+        seconds[_package(place)] += entry.inlinetime
     return seconds
+
+
+def _package(place: str) -> str:
+    """`place` is a file, or the name of a built-in function."""
+    if found := re.search(r"(?<=site-packages/)\w+|sqlite3|pydantic", place):
+        return found[0]
+    return "poet_evolve" if place.startswith(poet_evolve.__path__[0]) else "Python and its standard library"
 
 
 def main() -> None:
