@@ -24,7 +24,7 @@ class Pasted(NamedTuple):
 
 def _is_verse_alone(text: str) -> bool:
     may_be_signed = "\n" in text and text[-1].isalpha()
-    if may_be_signed or not _CLEAN.fullmatch(text):
+    if may_be_signed or text.startswith("一、") or not _CLEAN.fullmatch(text):
         return False
     if not _TALK.search(text):
         return True
