@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 import orjson
@@ -10,6 +10,7 @@ import orjson
 from ..state.errors import InputError
 from ..state.limits import MAX_REPLY_BYTES
 from ..tools import prosody
+from ..tools.allusions.matching import find_allusions
 from ..tools.files import STDIN, read_json_lines, read_text
 from ..tools.prosody.checker import Book
 from ..tools.prosody.rhyme_books import BOOKS
@@ -18,9 +19,22 @@ from .output import json_option, print_json, printable, say
 ROW_SHAPE = 'expected {"text": …} with an optional "cipai" and "rhyme_book", all strings'
 
 
-def _check_row(
-    row: str | InputError, cipai: str | None, rhyme_book: str, cipu: Book | None
-) -> dict[str, Any]:
+class _Options(NamedTuple):
+    cipai: str | None
+    rhyme_book: str
+    cipu: Book | None
+    allusion_files: tuple[str, ...]
+
+    def check(
+        self, text: str, cipai: str | None = None, rhyme_book: str | None = None
+    ) -> prosody.CheckResult:
+        result = prosody.check(text, cipai or self.cipai, rhyme_book or self.rhyme_book, self.cipu)
+        if self.allusion_files:
+            result.allusions = find_allusions(result.text, self.allusion_files)
+        return result
+
+
+def _check_row(row: str | InputError, options: _Options) -> dict[str, Any]:
     if isinstance(row, InputError):
         raise row
     try:
@@ -29,17 +43,13 @@ def _check_row(
         raise InputError(f"not JSON ({error.msg}); each row must be one whole object") from error
     if not isinstance(fields, dict):
         raise InputError(ROW_SHAPE)
-    text, cipai, rhyme_book = (
-        fields.get("text"),
-        fields.get("cipai") or cipai,
-        fields.get("rhyme_book") or rhyme_book,
-    )
-    if not (isinstance(text, str) and isinstance(cipai, str | None) and isinstance(rhyme_book, str)):
+    text, cipai, rhyme_book = fields.get("text"), fields.get("cipai") or "", fields.get("rhyme_book") or ""
+    if not (isinstance(text, str) and isinstance(cipai, str) and isinstance(rhyme_book, str)):
         raise InputError(ROW_SHAPE)
-    return prosody.check(text, cipai, rhyme_book, cipu).to_dict()
+    return options.check(text, cipai, rhyme_book).to_dict()
 
 
-def _check_rows(file: str, cipai: str | None, rhyme_book: str, cipu: Book | None) -> int:
+def _check_rows(file: str, options: _Options) -> int:
     """Writes one result a row, and returns the exit code."""
     outcomes: Counter[Any] = Counter()  # of `conforms`, which a bad row lacks
     out = sys.stdout.buffer
@@ -47,7 +57,7 @@ def _check_rows(file: str, cipai: str | None, rhyme_book: str, cipu: Book | None
         if isinstance(row, str) and (not row or row.isspace()):
             continue
         try:
-            result = _check_row(row, cipai, rhyme_book, cipu)
+            result = _check_row(row, options)
         except InputError as error:
             result = {"error": printable(f"row {number}: {error}")}
         outcomes[result.get("conforms")] += 1
@@ -76,10 +86,17 @@ def _read_poem(file: str) -> str:
 @click.option("--cipai", metavar="NAME", help="The tune. By default the title line's, or else the likeliest.")
 @click.option("--rhyme-book", type=click.Choice(list(BOOKS)), default="cilin", show_default=True)
 @click.option("--cipu", metavar="qinding|long|FILE", help="A fetched book, or your own templates.")
+@click.option("--allusions", metavar="FILE", multiple=True, help="Find your own allusions too.")
 @click.option("--jsonl", is_flag=True, help="Read {text, cipai?, rhyme_book?} rows; write one result a row.")
 @json_option
 def check(
-    file: str, cipai: str | None, rhyme_book: str, cipu: str | None, jsonl: bool, as_json: bool
+    file: str,
+    cipai: str | None,
+    rhyme_book: str,
+    cipu: str | None,
+    allusions: tuple[str, ...],
+    jsonl: bool,
+    as_json: bool,
 ) -> None:
     """Check the structure, tones and rhyme of the ci in FILE, or on standard input.
 
@@ -90,9 +107,11 @@ def check(
         from ..tools.prosody.cipu import load_cipu
 
         book = load_cipu(cipu)
+    find_allusions("", allusions)  # a bad file is reported once, not on every row
+    options = _Options(cipai, rhyme_book, book, allusions)
     if jsonl:
-        sys.exit(_check_rows(file, cipai, rhyme_book, book))
-    result = prosody.check(_read_poem(file), cipai, rhyme_book, book)
+        sys.exit(_check_rows(file, options))
+    result = options.check(_read_poem(file))
     if as_json:
         print_json(result.to_dict())
     else:

@@ -63,6 +63,7 @@ def test_json_from_a_gbk_file_with_another_book():
         ("check", jsonl({"text": RUMENGLING}), "--jsonl"),
         ("check missing.txt", "", "cannot read missing.txt"),
         ("check --cipai 如梦零", RUMENGLING, "如梦令"),
+        ("check --jsonl --allusions own.yaml", jsonl({"text": RUMENGLING}), "own.yaml"),
         ("check --cipu long", RUMENGLING, "data fetch long"),
         ("cipai 如梦令 --variant 99", "", "no variant 99"),
         ("data fetch long --from .", "", "not a copy"),
@@ -72,6 +73,12 @@ def test_json_from_a_gbk_file_with_another_book():
 def test_a_mistake_exits_2_and_names_its_cause(command, stdin, cause):
     result = run(command, stdin)
     assert (result.exit_code, result.stdout) == (2, "") and cause in result.stderr
+
+
+def test_own_allusions_are_found():
+    Path("own.yaml").write_text("绿肥红瘦:\n  forms: [绿肥红瘦]\n", "utf-8")
+    found = json.loads(run("check --json --allusions own.yaml", RUMENGLING).stdout)["allusions"]
+    assert "绿肥红瘦" in [allusion["form"] for allusion in found]
 
 
 def test_jsonl_answers_each_row_in_order():
