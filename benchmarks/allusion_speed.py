@@ -67,7 +67,7 @@ def made_up() -> list[Allusion]:
 
 
 def measure_embedded() -> None:
-    poems = [poem.text for poem in random.Random(0).sample(corpus.ci(), 1_000)]
+    poems = random.Random(0).sample([poem.text for poem in corpus.ci() if len(poem.text) > 20], 1_000)
     print(f"first match, loading included: {milliseconds(find_allusions, poems[:1])[0]:.0f} ms")
     milliseconds(check, poems)
     matching, checking = sum(milliseconds(find_allusions, poems)), sum(milliseconds(check, poems))

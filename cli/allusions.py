@@ -11,7 +11,7 @@ from ..tools.allusions.lexicon import check_files, evidence
 from ..tools.allusions.ranking import Ranked, read_query
 from ..tools.allusions.search import search
 from ..tools.allusions.store import open_store
-from .output import json_option, print_json, say
+from .output import json_option, print_json, printable, say
 
 FORMS_SHOWN = 6
 
@@ -58,6 +58,8 @@ def allusions(query: tuple[str, ...], top: int, files: tuple[str, ...], as_json:
     title = " ".join(query).strip()
     if not title:
         raise InputError("the query is empty; give a title or theme, such as 送别")
+    if printable(title) != title:
+        raise InputError("the query holds control or undecodable characters; is the terminal set to UTF-8?")
     if len(title) > MAX_TITLE_CHARS:
         raise InputError(f"the query is over the limit of {MAX_TITLE_CHARS} characters")
     if os.path.isfile(".env"):

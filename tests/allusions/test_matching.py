@@ -54,7 +54,7 @@ def test_every_form_finds_its_own_allusion_alone():
     assert [form for each in shipped() for form in each.forms if names(form) != [each.name]] == []
 
 
-@given(st.sets(st.text("甲乙丙", min_size=1, max_size=4), min_size=1), st.text("甲乙丙。", max_size=30))
+@given(st.sets(st.text("甲a𠀀", min_size=1, max_size=4), min_size=1), st.text("甲a𠀀é。", max_size=30))
 def test_a_word_is_left_out_only_for_an_overlapping_word_that_is_no_shorter(words, text):
     hits = Scanner({word: word for word in words}).scan(text)
     assert all(text[start:end] == word for start, end, word in hits)

@@ -62,6 +62,7 @@ def test_a_file_saved_again_is_read_again():
     ("text", "message"),
     [
         ("甲: {source: 书}", "甲.forms is required"),
+        ("# none yet", "holds no allusions"),
         ("甲: {forms: []}", "甲.forms is empty"),
         ("甲: {forms: 月}", "2 to 12 Chinese characters"),
         ("甲: {form: 甲乙}", "did you mean forms"),

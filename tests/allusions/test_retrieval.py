@@ -64,7 +64,7 @@ def test_the_seed_adds_its_themes_and_the_title_still_leads():
 
 def test_a_mood_reorders_but_finds_nothing_alone():
     moods = {each.name: each.mood for each in shipped()}
-    bold, plain = ([moods[name] for name in names("送别", seed)].count("豪壮") for seed in ("豪放", ""))
+    bold, plain = ([moods[name] for name in names("对酒", seed)].count("豪壮") for seed in ("豪放", ""))
     assert bold > plain
     assert names("豪放") == []
 
@@ -131,6 +131,7 @@ def test_the_command_lists_the_same_pool_best_first_with_evidence():
     [
         (["allusions", " "], "empty"),
         (["allusions", "月" * 201], "limit of 200"),
+        (["allusions", "\udce6\udc9c\udc88"], "UTF-8"),
         (["kg", "load"], "NEO4J_URI"),
     ],
 )

@@ -8,7 +8,7 @@ MOODS = ("喜悦", "哀伤", "豪壮", "闲淡", "讽刺", "缠绵", "感慨", "
 ABOUT, INVOLVES, WRITTEN_AS = "ABOUT", "INVOLVES", "WRITTEN_AS"
 MAX_TERM_CHARS = 12
 # Editions write these for one another, though dictionaries keep them apart.
-_INTERCHANGED = str.maketrans("鲙沈翦着", "脍沉剪著")
+_INTERCHANGED = {"鲙": "脍", "沈": "沉", "翦": "剪", "着": "著"}
 
 
 class Link(NamedTuple):
@@ -35,7 +35,8 @@ class Allusion(NamedTuple):
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> Self:
-        return cls(**{key: tuple(value) if isinstance(value, list) else value for key, value in row.items()})
+        fields: Any = {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
+        return cls(**fields)
 
     def links(self) -> dict[str, Link]:
         """By term. A word that is, say, both a person and a form links once."""
@@ -50,7 +51,10 @@ class Allusion(NamedTuple):
 
 def spelling(text: str) -> str:
     """One spelling of a text, of the same length."""
-    return fold(text).translate(_INTERCHANGED)
+    text = fold(text)
+    for variant, usual in _INTERCHANGED.items():
+        text = text.replace(variant, usual)
+    return text
 
 
 def term(text: str) -> str:

@@ -59,6 +59,8 @@ def read_allusions(path: str) -> list[Allusion]:
         entries = TypeAdapter(dict[Name, Fields]).validate_python(read_mapping(path))
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error, Fields)}") from None
+    if not entries:
+        raise InputError(f"{path} holds no allusions")
     allusions = []
     for name, fields in entries.items():
         if not fields.forms:
