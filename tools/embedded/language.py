@@ -24,7 +24,7 @@ CI_WORD = WORD + 1
 TRIPLE_BITS = 23
 
 Ids = NDArray[np.int64]
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 
 
 def triple_slots(first: Ids, second: Ids, third: Ids) -> tuple[Ids, Ids]:
@@ -78,6 +78,9 @@ class Language:
 
     def is_word(self, pair: str) -> bool:
         return len(pair) == 2 and self.pairs[tuple(self.ids(pair))] >= WORD
+
+    def is_ci_word(self, pair: str) -> bool:
+        return len(pair) == 2 and self.pairs[tuple(self.ids(pair))] == CI_WORD
 
     def words_in(self, text: str) -> list[str]:
         """From left to right, without overlap."""

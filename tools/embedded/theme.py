@@ -16,9 +16,10 @@ TITLE, WISH, ASIDE = 1.0, 0.9, 0.45
 MAX_SUBJECTS = 4
 OUT_OF_PLACE = 2.0
 ANY_TITLE = "感怀"
+PLACES = "山江河湖海城州楼关陵"
 EMPTY_WORDS = (
     "的了在和与是我你他她们之一个有不也都很到于给着过去来那这"
-    "题咏赋记次韵首其二三里上中下后前天日人年子时大小第"
+    "题咏赋记次韵首其二三十万里上中下后前天日人年子时大小第"
 )
 
 Weights = dict[Subject, float]
@@ -80,13 +81,15 @@ def _read(title: str) -> tuple[list[str], str, list[list[str]]]:
     words = [word for piece in rest for word in tables.words_in(piece) if word.strip(EMPTY_WORDS)]
     lone = [char for char in hanzi("".join(rest)) if char not in EMPTY_WORDS]
     learned = [
-        found
-        for token in dict.fromkeys([*cues, *words, *lone])
+        [word for word in found if tables.is_ci_word(word) and set(word).isdisjoint(EMPTY_WORDS)]
+        for token in dict.fromkeys([*cues, *words, *(() if cues else lone)])
         if (found := tables.associations.get(token))
         # In the corpus 母 is 王母: what it learned of a cue counts only if it is of the same sense.
         and (token not in cues or len(set(found) & set(cues[token].images)) >= 2)
     ]
-    return [*filter(tables.is_word, cues), *words], "".join(lone), learned
+    # 大学 and 老师 are old words too, but not in today's sense, and no ci uses them.
+    own = [w for w in (*cues, *words) if tables.is_ci_word(w) or (tables.is_word(w) and w[-1] in PLACES)]
+    return own, "".join(lone), learned
 
 
 def _clash(word: str, facets: str) -> float:
