@@ -77,7 +77,7 @@ QUESTIONS = {
 }
 
 
-@pytest.mark.parametrize("role", [role for role in QUESTIONS if (RECORDED / f"{role}.txt").exists()])
+@pytest.mark.parametrize("role", QUESTIONS)
 def test_a_recorded_reply_is_accepted_at_the_first_try(role):
     question, is_sound = QUESTIONS[role]
     assert is_sound(question().accept(Reply(text=(RECORDED / f"{role}.txt").read_text("utf-8"))))
