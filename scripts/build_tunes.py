@@ -1,12 +1,13 @@
-"""Induces every tune and variant from the corpus, and writes data/prosody/tunes.*. Run build_sounds.py first."""
+"""Induces data/prosody/tunes.* from the corpus. Run it after build_sounds.py."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
+from statistics import mode
 
 import corpus
 import orjson
-from tune_lines import template_of, written_template
+from tune_lines import FEW_POEMS, template_of, written_template
 from tune_samples import FACTS, NOT_TUNES, Names, Sample, by_tune, sample
 from tune_stanzas import with_stanzas
 from tune_tones import Habits
@@ -15,26 +16,48 @@ from tune_variants import Variant, variants
 from poet_evolve.tools.prosody.template import Template
 from poet_evolve.tools.prosody.tunes import FOLDER, FORMS, INDEX
 
-FEW_POEMS = 20
-"""In a tune with fewer poems, a form or phrasing seen once counts. In any other it may be a misprint."""
+MISPRINT_SHARE = 0.015
+"""A form one character off the usual one is taken for a misprint unless this share of the poems have it."""
+SHORTEST_FORM = 18
 LONGEST_FORM = 240
 """莺啼序. Longer texts are suites printed as one poem."""
 
 
-def _is_sound(variant: Variant) -> bool:
-    """Neither a fragment nor mostly lost."""
+def _is_sound(variant: Variant, tune: str, usual_length: int) -> bool:
+    """Neither mostly lost nor a fragment. A short form of a longer tune counts only if it is written down."""
     lost = min(poem.chars.count("□") for poem in variant.poems)
-    return len(variant.required) > 1 and variant.length <= LONGEST_FORM and lost <= variant.length / 4
+    short = variant.length < max(SHORTEST_FORM, min(0.7 * usual_length, 40))
+    if short and str(variant.length) not in FACTS["stanzas"].get(tune, "").split():
+        return False
+    rhymed = len(variant.required) > 1 and variant.length in [*variant.required, *variant.usual]
+    return rhymed and variant.length <= LONGEST_FORM and lost <= variant.length / 4
+
+
+def _is_same_form(one: Template, other: Template) -> bool:
+    return (one.grid.lengths, one.grid.last_tones) == (other.grid.lengths, other.grid.last_tones)
 
 
 def _tune(tune: str, poems: list[Sample], found: list[Variant], habits: Habits) -> list[Template]:
     least = 1 if len(poems) < FEW_POEMS else 2
     lengths = [len(poem.chars) for poem in poems]
-    counted = [variant for variant in found if len(variant.poems) >= least and _is_sound(variant)]
+    usual_length = mode(lengths or [0])
+    counted = [
+        variant for variant in found if len(variant.poems) >= least and _is_sound(variant, tune, usual_length)
+    ]
+    counted = [
+        variant
+        for variant in counted
+        if abs(variant.length - usual_length) != 1 or len(variant.poems) >= MISPRINT_SHARE * len(poems)
+    ]
     counted.sort(key=lambda v: (-len(v.poems), -lengths.count(v.length), v.poems[0].chars.count("□")))
     templates = [template_of(tune, variant, poems, habits, least) for variant in counted]
     if tune in FACTS["forms"]:
-        templates.insert(0, written_template(tune, FACTS["forms"][tune]))
+        written = written_template(tune, FACTS["forms"][tune])
+        same = [t for t in templates if _is_same_form(t, written)]
+        templates = [
+            replace(written, poems=sum(t.poems for t in same)),
+            *(t for t in templates if t not in same),
+        ]
     elif standard := next(
         (t for t in templates if t.grid.outline.length == FACTS["standard"].get(tune)), None
     ):

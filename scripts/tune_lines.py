@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from tune_samples import FACTS, Sample
-from tune_tones import Habits, Position, positions
+from tune_tones import Habits, Position, other_tones, positions
 from tune_variants import LIKE_TONES, Variant, likeness, share, usual_tones
 
 from poet_evolve.tools.prosody.grid import bits
 from poet_evolve.tools.prosody.template import EITHER, OBLIQUE, Line, Phrasing, Refrain, Template
 
-BORROWS_BELOW = 20
-"""A variant with fewer poems takes tones from the sentences that it shares with the tune's other variants."""
+FEW_POEMS = 20
+"""With fewer poems, a form or phrasing seen once counts, and a phrase borrows from other variants."""
 OPTIONAL_REFRAIN = 0.12
 ENTERING = frozenset({"第十五部", "第十七部"})
 
@@ -61,11 +61,15 @@ class Sentence:
         own = Counter(map(self.marks, self.own))
         everyone = own + Counter(map(self.marks, self.borrowed))
         main = max(own, key=lambda marks: (own[marks], everyone[marks]))
+        # In a sentence that is known to vary, or seldom seen, one poem of the variant is witness enough.
+        fluid = len(self.own) < 2 * FEW_POEMS or sum(count > 1 for count in own.values()) > 1
         return [(main, own[main])] + [
             (marks, own[marks])
             for marks, count in everyone.most_common()
             # Leaving marks out is always allowed, so it is a phrasing of its own only where it is usual.
-            if marks != main and count >= least and (marks & ~main or count >= everyone.total() / 10)
+            if marks != main
+            and (count >= least or (fluid and marks in own))
+            and (marks & ~main or count >= everyone.total() / 10)
         ]
 
     def _patterns(self, witnesses: list[Witness], start: int, end: int) -> list[str]:
@@ -89,7 +93,7 @@ class Sentence:
         found: list[Position] = []
         for start, end in pairwise([self.start, *bits(marks)]):
             own = self._patterns(self.own, start, end)
-            borrowed = self._patterns(self.borrowed, start, end) if len(own) < BORROWS_BELOW else []
+            borrowed = self._patterns(self.borrowed, start, end) if len(own) < FEW_POEMS else []
             found += positions(own, borrowed, self.habits)
             if self._is_pause(end):
                 pauses.append(len(found))
@@ -105,6 +109,7 @@ class Sentence:
                     advisory=tuple(index for index, position in enumerate(found) if position.advisory),
                     level_poems=tuple(position.level for position in found),
                     oblique_poems=tuple(position.oblique for position in found),
+                    other_tones=() if pauses else other_tones(found, own),
                 )
             )
             found, pauses = [], []
@@ -145,6 +150,12 @@ def _refrains(template: Template, poems: list[Sample]) -> dict[int, list[Refrain
     return found
 
 
+def _repeating(line: Line, index: int, refrains: list[Refrain]) -> Line:
+    """A character said over is often typed with a mark each time: 错，错，错."""
+    pauses = tuple(refrain.start for refrain in refrains if refrain.source_line == index)
+    return replace(line, refrains=tuple(refrains), pauses=pauses or line.pauses)
+
+
 def template_of(tune: str, variant: Variant, poems: list[Sample], habits: Habits, least: int) -> Template:
     """`poems` are all the tune's, and a phrasing counts if `least` of them have it."""
     members = set(variant.poems)
@@ -160,7 +171,8 @@ def template_of(tune: str, variant: Variant, poems: list[Sample], habits: Habits
             Phrasing(first, len(lines), tuple(sentence.lines(m)), count) for m, count in alternatives
         ]
 
-    refrains = _refrains(Template(tune, 0, tuple(lines), None), variant.poems)
+    bare = Template(tune, 0, tuple(lines), None)
+    refrains = _refrains(bare, variant.poems)
     bound = {
         i for line, found in refrains.items() for r in found if not r.optional for i in (line, r.source_line)
     }
@@ -168,13 +180,14 @@ def template_of(tune: str, variant: Variant, poems: list[Sample], habits: Habits
     return Template(
         tune,
         0,
-        tuple(replace(line, refrains=tuple(refrains.get(index, ()))) for index, line in enumerate(lines)),
+        tuple(_repeating(line, index, refrains.get(index, [])) for index, line in enumerate(lines)),
         None,
         len(variant.poems),
         tuple(phrasing for phrasing in phrasings if bound.isdisjoint(range(phrasing.start, phrasing.stop))),
         lines[-1].tones[-1] == OBLIQUE
         and len(last_words) >= 5
         and share(w & ENTERING for w in last_words) > 0.5,
+        tuple(index for index, (_, end) in enumerate(bare.grid.spans) if end in variant.usual),
     )
 
 
@@ -182,12 +195,14 @@ def written_template(tune: str, notation: str) -> Template:
     """From the notation of `[forms]` in tune_facts.toml."""
     lines: list[Line] = []
     for index, phrase in enumerate(notation.split()):
-        tones = phrase.rstrip("，abcd=<")
+        tones = phrase.rstrip("，abcd=<*")
         letter = phrase[len(tones)]
         refrains = []
         if phrase.endswith("="):
             refrains = [Refrain(0, len(tones), index - 1, len(lines[-1].tones) - len(tones))]
         elif phrase.endswith("<"):
             refrains = [Refrain(i, 1, index - 1, len(lines[-1].tones) - 1 - i) for i in range(len(tones))]
-        lines.append(Line(tones, (), "abcd".find(letter) + 1 or None, refrains=tuple(refrains)))
-    return Template(tune, 0, tuple(lines), (len(lines),))
+        elif phrase.endswith("*"):
+            refrains = [Refrain(column, 1, index, 0) for column in range(1, len(tones))]
+        lines.append(_repeating(Line(tones, (), "abcd".find(letter) + 1 or None), index, refrains))
+    return Template(tune, 0, tuple(lines), None)

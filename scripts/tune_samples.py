@@ -10,14 +10,15 @@ from pathlib import Path
 
 from corpus import Poem
 
-from poet_evolve.tools.prosody.characters import fold
+from poet_evolve.tools.prosody.characters import HANZI, fold
 from poet_evolve.tools.prosody.grid import bits
 from poet_evolve.tools.prosody.rhyme_books import rhyme_book
-from poet_evolve.tools.prosody.verse import parse
+from poet_evolve.tools.prosody.verse import MARKS, parse
 
 FACTS = tomllib.loads(Path(__file__).with_name("tune_facts.toml").read_text(encoding="utf-8"))
 NOT_TUNES = frozenset(FACTS["not_tunes"].split())
 GARBLED = re.compile("[\u0370-\u04ff\u2170-\u217f\u2500-\u257f\u3041-\u312f\ufe30-\ufe4f\ufffd]")
+NOT_VERSE = re.compile(f"（.*?）|[^{HANZI}□{MARKS}]")
 SAME_POEM = 10
 """Texts that open or close with this many characters in common are one poem."""
 
@@ -47,7 +48,7 @@ class Sample:
 
 def sample(poem: Poem) -> Sample:
     book = rhyme_book("cilin")
-    verse = parse(GARBLED.sub("□", poem.text))
+    verse = parse(NOT_VERSE.sub("", GARBLED.sub("□", poem.text)))
     ends = list(bits(verse.marks))
     return Sample(
         fold(verse.chars),
@@ -75,7 +76,7 @@ def first_printings(texts: Sequence[str]) -> list[int]:
 
 
 class Names:
-    """Which tunes each name can mean. What is written down stands over the corpus's own `alias・tune` labels."""
+    """Which tunes each name can mean. What is written down stands over the corpus's labels."""
 
     def __init__(self, labels: Iterable[str]) -> None:
         self.main = {
@@ -113,13 +114,12 @@ def by_tune(labelled: Sequence[tuple[str, Sample]], names: Names) -> dict[str, l
         if tunes and poem.chars and (key := (first, tunes[0])) not in seen:
             seen.add(key)
             poems.append((tunes, poem))
-    sure = Counter((tunes[0], len(poem.chars)) for tunes, poem in poems if len(tunes) == 1)
-    likely = Counter((tunes[0], len(poem.chars)) for tunes, poem in poems)
-    totals = Counter(tunes[0] for tunes, _ in poems)
+    votes: dict[tuple[str, int], float] = defaultdict(float)
+    for tunes, poem in poems:
+        votes[tunes[0], len(poem.chars)] += 1 if len(tunes) == 1 else 0.3
 
-    def usualness(tune: str, length: int) -> tuple[float, int]:
-        near = sum(likely[tune, length + step] for step in (-1, 1)) / 4
-        return (likely[tune, length] + sure[tune, length] + near) / (totals[tune] + 1), totals[tune]
+    def usualness(tune: str, length: int) -> float:
+        return votes[tune, length] + sum(votes[tune, length + step] for step in (-2, -1, 1, 2)) / 10
 
     grouped: dict[str, list[Sample]] = defaultdict(list)
     for tunes, poem in poems:

@@ -1,4 +1,4 @@
-"""Stanza breaks, which the corpus does not mark: those written down, carried by alignment to other variants."""
+"""Stanza breaks, which the corpus does not mark: those written down, carried to other variants."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -89,7 +89,7 @@ def with_stanzas(templates: list[Template]) -> list[Template]:
     models += [model * 2 for model in models if len(model) == 1]
     done = []
     for template, breaks in zip(templates, known, strict=True):
-        if breaks is None and template.stanza_lines is None:
+        if breaks is None:
             matches = [match for model in models if (match := _carried(template, model))]
             breaks = max(matches)[1] if matches else None
         done.append(_with_breaks(template, breaks))

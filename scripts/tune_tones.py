@@ -1,4 +1,4 @@
-"""Which positions have a fixed tone: a variant's own poems decide, and the habits of all ci fill in for few."""
+"""Which positions have a fixed tone: a variant's poems decide, helped by the habits of all ci."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,8 +16,9 @@ HABIT_WEIGHT = 4
 """The habits of all ci count for this many poems."""
 STRESSED = 0.88
 """A position is stressed if, in phrases of its pattern, other poems agree there this often."""
-FIXED_IF_STRESSED, FIXED_OTHERWISE = 0.88, 0.96
-CUSTOMARY_IF_STRESSED, CUSTOMARY_OTHERWISE = 0.7, 0.88
+FIXED_IF_STRESSED, FIXED_OTHERWISE = 0.92, 0.95
+CUSTOMARY_IF_STRESSED, CUSTOMARY_OTHERWISE = 0.45, 0.84
+OTHER_PATTERN_SHARE, OTHER_PATTERN_POEMS = 0.015, 3
 
 
 class Position(NamedTuple):
@@ -31,7 +32,7 @@ class Habits:
     """For a phrase's pattern of tones, how often another poem of its tune agrees at each position."""
 
     def __init__(self, variants: Iterable[Variant]) -> None:
-        self._phrases: Counter[str] = Counter()
+        self._phrases: dict[str, float] = defaultdict(float)
         self._agreement: dict[str, list[float]] = {}
         for variant in variants:
             phrases = defaultdict(list)
@@ -41,6 +42,7 @@ class Habits:
             for patterns in phrases.values():
                 if len(patterns) >= WELL_ATTESTED:
                     self._learn(patterns)
+        self._commonest = sorted(self._phrases, key=lambda pattern: -self._phrases[pattern])
 
     def _learn(self, patterns: list[str]) -> None:
         columns = [Counter(column) for column in zip(*patterns, strict=True)]
@@ -48,15 +50,15 @@ class Habits:
             # A pattern that is rare in its place is a slip there, and says nothing of where it is the rule.
             if set(pattern) <= {LEVEL, OBLIQUE} and count >= len(patterns) / 10:
                 weight = count / len(patterns)
-                self._phrases[pattern] += weight  # pyright: ignore[reportArgumentType]
+                self._phrases[pattern] += weight
                 sums = self._agreement.setdefault(pattern, [0.0] * len(pattern))
                 for index, (tone, column) in enumerate(zip(pattern, columns, strict=True)):
                     sums[index] += weight * column[tone] / (column[LEVEL] + column[OBLIQUE])
 
     def complete(self, pattern: str) -> str:
-        """Fills the positions that polyphones and ties leave open, from the commonest pattern that matches."""
+        """Fills what polyphones and ties leave open, from the commonest pattern that matches."""
         if EITHER in pattern and pattern.count(EITHER) * 2 <= len(pattern):
-            for known, _ in self._phrases.most_common():
+            for known in self._commonest:
                 if len(known) == len(pattern) and all(
                     a in (b, EITHER) for a, b in zip(pattern, known, strict=True)
                 ):
@@ -70,10 +72,42 @@ class Habits:
         return [0.9 if index % 2 or index == len(pattern) - 1 else 0.75 for index in range(len(pattern))]
 
 
+def _leading_pattern(patterns: Sequence[str]) -> str:
+    """Where poems split between a level and an oblique opening, a vote by position would mix the two."""
+    beats = Counter(pattern[1::2] for pattern in patterns if set(pattern[1::2]) <= {LEVEL, OBLIQUE})
+    if beats.total() < 10:
+        return usual_tones(patterns)
+    commonest = beats.most_common(1)[0][0]
+    return usual_tones(pattern for pattern in patterns if pattern[1::2] == commonest)
+
+
+def other_tones(found: Sequence[Position], patterns: Sequence[str]) -> tuple[str, ...]:
+    """Patterns that break the template, but that poems choose as a whole: no single slip can produce one."""
+    usual = _leading_pattern(patterns)
+    fixed = [position.tone != EITHER and not position.advisory for position in found]
+    choices = Counter(
+        "".join(tone if fixed[index] or index % 2 else EITHER for index, tone in enumerate(pattern))
+        for pattern in patterns
+        if set(pattern) <= {LEVEL, OBLIQUE}
+    )
+    kept = []
+    for pattern, count in choices.most_common():
+        changed = [index for index, tone in enumerate(pattern) if tone not in (EITHER, usual[index])]
+        often = count >= max(OTHER_PATTERN_POEMS, OTHER_PATTERN_SHARE * choices.total())
+        if (
+            often
+            and len(changed) > 1
+            and any(found[i].tone != EITHER for i in changed)
+            and pattern[-1] == usual[-1]
+        ):
+            kept.append(pattern)
+    return tuple(kept)
+
+
 def positions(own: Sequence[str], borrowed: Sequence[str], habits: Habits) -> list[Position]:
     """One phrase, from its patterns in the variant's own poems and in the tune's other variants."""
-    own_pattern = usual_tones(own or borrowed)
-    pattern = habits.complete(usual_tones([*own, *borrowed]))
+    own_pattern = _leading_pattern(own or borrowed)
+    pattern = habits.complete(_leading_pattern([*own, *borrowed]))
     found = []
     for index, (tone, habit) in enumerate(zip(pattern, habits.agreement(pattern), strict=True)):
         column = [phrase[index] for phrase in own]

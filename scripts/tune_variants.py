@@ -18,6 +18,7 @@ CHANCE = 0.12
 SAME_SET = 0.55
 OPTIONAL_RHYME = 0.3
 REQUIRED_RHYME = 0.85
+DECLINED_SHARE = 0.04
 
 
 @dataclass
@@ -26,6 +27,8 @@ class Variant:
     rhymes: dict[int, int]
     """The rhyme set of each place that has one."""
     required: list[int]
+    usual: list[int]
+    """Optional rhymes that most poems take."""
 
     @property
     def length(self) -> int:
@@ -90,6 +93,12 @@ def _beyond_chance(poems: int, stopped: float) -> float:
     return max(OPTIONAL_RHYME, CHANCE + 4 * math.sqrt(CHANCE * (1 - CHANCE) / poems))
 
 
+def _is_often_declined(poems: list[Sample], place: int, partners: list[int]) -> bool:
+    """Poems that do not rhyme there and that their editor marks so, as 李清照's 一剪梅 in its fourth line."""
+    declined = sum(not poem.stops >> place & 1 and not _rhyming([poem], place, partners) for poem in poems)
+    return declined >= max(2, DECLINED_SHARE * len(poems))
+
+
 def _rhyme_scheme(poems: list[Sample]) -> Variant:
     stopped = {
         place: share(poem.stops >> place & 1 for poem in poems) for place in _usual([p.marks for p in poems])
@@ -106,22 +115,33 @@ def _rhyme_scheme(poems: list[Sample]) -> Variant:
         elif marked or stopped[place] * len(poems) >= max(2, len(poems) / 10):
             sets.append([place])
 
-    rhymes, required = {}, []
     real = [members for members in sets if len(members) > 1] or sets[:1]
+    founded = [members for members in real if stopped[members[0]] >= 0.5]
+    # A change of rhyme changes its tone too. Without that, it takes more than a few poems to show one.
+    if len(poems) < 5 and len(founded) > 1 and len({tones[members[0] - 1] for members in founded}) == 1:
+        real = [[place for members in founded for place in members], *(m for m in real if m not in founded)]
+        sets = real + [members for members in sets if len(members) == 1]
+
+    rhymes, required, usual = {}, [], []
     for number, members in enumerate(sorted(real, key=min), 1):
         rhymes |= dict.fromkeys(members, number)
-        sure = []
+        sure, most = [], []
         for place in members:
-            rate = _rhyming(poems, place, [other for other in members if other != place][:4])
+            partners = [other for other in members if other != place][:4]
+            rate = _rhyming(poems, place, partners)
             by_mark = stopped[place] >= REQUIRED_RHYME and rate >= SAME_SET
-            if by_mark or (rate >= REQUIRED_RHYME and (stopped[place] >= 0.5 or len(poems) >= 3)):
+            by_sound = rate >= REQUIRED_RHYME and (stopped[place] >= 0.5 or len(poems) >= 3)
+            if (by_mark or by_sound) and not _is_often_declined(poems, place, partners):
                 sure.append(place)
+            elif rate >= SAME_SET and stopped[place] >= 0.5:
+                most.append(place)
         required += sure if len(sure) > 1 else []
+        usual += sure + most if len(sure + most) > 1 else []
     # A stop that rhymes with nothing in a thinly attested form is a slip, or a rhyme in dialect.
     for place in [members[0] for members in sets if members not in real and stopped[members[0]] >= 0.5]:
         if alike := [other for other in required if tones[other - 1] == tones[place - 1]]:
             rhymes[place] = rhymes[min(alike, key=lambda other: abs(other - place))]
-    return Variant(poems, rhymes, sorted(required))
+    return Variant(poems, rhymes, sorted(required), [place for place in usual if place not in required])
 
 
 def _departs(poem: Sample, variant: Variant) -> bool:

@@ -1,9 +1,11 @@
 """Laying a poem out on a template's lines, and locating what is missing or extra."""
 
+from bisect import bisect_right
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
-from .grid import CHARACTER, bits
+from .grid import CHARACTER, bits, span
 from .phrasing import phrased_as, phrased_near
 from .result import Fault
 from .template import Template
@@ -24,12 +26,22 @@ def lay_out(verse: Verse, template: Template, ear: Ear) -> Layout:
     allowed, shape = template.grid.outline.allowed, verse.shape
     if not verse.unmarked:
         template = phrased_near(shape, template)
-    lines: list[str] = []
-    start = 0
-    for stop, end in _anchors(shape, len(verse.chars), template):
+    lines, start = [], 0
+    anchors = _opening_anchors(verse, template) or _anchors(shape, len(verse.chars), template)
+    for stop, end in _without_doubtful(anchors, template.grid.lengths):
         lines += _spread(verse.chars[start:end], template, len(lines), stop, ear)
         start = end
     return Layout(template, lines, _faults(verse, template, lines, allowed))
+
+
+def _opening_anchors(verse: Verse, template: Template) -> list[tuple[int, int]]:
+    """For a poem that is sound as far as it goes, and stops at the end of a line."""
+    form, length = template.grid.outline, len(verse.chars)
+    written = span(0, length + 1)
+    if verse.marks & ~form.marks or form.breaks & written & ~verse.marks or not form.breaks >> length & 1:
+        return []
+    ends = [end for _, end in template.grid.spans if end <= length]
+    return [*enumerate(ends, 1), (len(template.lines), length)] if length < form.length else []
 
 
 def _anchors(shape: str, length: int, template: Template) -> list[tuple[int, int]]:
@@ -37,20 +49,35 @@ def _anchors(shape: str, length: int, template: Template) -> list[tuple[int, int
     from rapidfuzz.distance import Indel
 
     grid = template.grid
-    partner: dict[int, int] = {}
-    for block in Indel.editops(grid.outline.shape, shape).as_matching_blocks():
-        partner.update(
-            zip(range(block.a, block.a + block.size), range(block.b, block.b + block.size), strict=True)
-        )
+    blocks = Indel.editops(grid.outline.shape, shape).as_matching_blocks()
+    starts = [block.a for block in blocks]
     anchors, taken = [], 0
-    for index, (_, end) in enumerate(grid.spans[:-1]):
-        after = grid.shape_index(end)
-        mark = range(after - 1, grid.outline.shape.rindex(CHARACTER, 0, after), -1)
-        matched = next((partner[place] for place in mark if place in partner), None)
-        if matched is not None and (count := shape.count(CHARACTER, 0, matched)) > taken:
-            anchors.append((index + 1, count))
-            taken = count
+    for number, mark in enumerate(grid.line_marks[:-1], 1):
+        for place in mark:
+            block = blocks[bisect_right(starts, place) - 1]
+            if block.a <= place < block.a + block.size:
+                if (count := shape.count(CHARACTER, 0, block.b + place - block.a)) > taken:
+                    anchors.append((number, count))
+                    taken = count
+                break
     return [*anchors, (len(grid.spans), length)]
+
+
+def _without_doubtful(anchors: list[tuple[int, int]], lengths: list[int]) -> list[tuple[int, int]]:
+    """Among lines of one length, marks cannot show which of them is missing or extra."""
+    blocks = [
+        (lengths[first:stop], end - start - sum(lengths[first:stop]))
+        for (first, start), (stop, end) in pairwise([(0, 0), *anchors])
+    ]
+    doubtful = set()
+    for index, (own, extra) in enumerate(blocks):
+        if abs(extra) in own:
+            for step in (-1, 1):
+                other = index + step
+                while 0 <= other < len(blocks) and blocks[other] == ([abs(extra)], 0):
+                    doubtful.add(other if step < 0 else other - 1)
+                    other += step
+    return [anchor for index, anchor in enumerate(anchors) if index not in doubtful]
 
 
 def _split(text: str, lengths: list[int]) -> list[str]:
@@ -66,7 +93,7 @@ def _spread(text: str, template: Template, first: int, stop: int, ear: Ear) -> l
     if stop - first == 1:
         return [text]
     grid, form = template.grid, template.grid.outline
-    lengths = [end - start for start, end in grid.spans[first:stop]]
+    lengths = grid.lengths[first:stop]
     extra = len(text) - sum(lengths)
     able = [index for index, length in enumerate(lengths) if length + extra >= 0]
     if not extra or not able or not text:
@@ -87,7 +114,7 @@ def _spread(text: str, template: Template, first: int, stop: int, ear: Ear) -> l
             (line.rhyme, group)
             for line, words in zip(template.lines[first:stop], with_fault_in(index), strict=True)
             if line.rhyme is not None and words
-            for group in ear.groups(words[-1], line.tones[-1])
+            for group in ear.rhymes(words, line.tones[-1]).groups
         )
         agreeing = sum(count - 1 for count in votes.values())
         return 3 * heard.misses(level, oblique).bit_count() - (level | oblique).bit_count() / 2 - 3 * agreeing

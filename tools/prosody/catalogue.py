@@ -1,6 +1,7 @@
-"""A book of tunes: their names, and an outline of each variant, whose template is loaded when it is needed."""
+"""A book of tunes: their names, and an outline of each variant, whose template loads when needed."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from .characters import fold
 from .grid import Outline
 from .template import Template
 
+NEAR_LENGTH, NEAR_FORMS = 7, 30
 NAME_PARTS = re.compile(r"[^\W\d_a-zA-Z]+")
 
 
@@ -61,18 +63,20 @@ class Catalogue:
         return self._load(entry.row)
 
     @cached_property
-    def shapes(self) -> list[str]:
-        return [entry.outline.shape for entry in self.entries]
-
-    @cached_property
-    def _by_length(self) -> dict[int, list[Entry]]:
-        groups: dict[int, list[Entry]] = {}
-        for entry in self.entries:
-            groups.setdefault(entry.outline.length, []).append(entry)
-        return groups
+    def _by_length(self) -> tuple[list[int], list[Entry]]:
+        entries = sorted(self.entries, key=lambda entry: entry.outline.length)
+        return [entry.outline.length for entry in entries], entries
 
     def of_length(self, length: int) -> list[Entry]:
-        return self._by_length.get(length, [])
+        lengths, entries = self._by_length
+        return entries[bisect_left(lengths, length) : bisect_right(lengths, length)]
+
+    def near_length(self, length: int) -> list[Entry]:
+        """The forms of about this length, however far the nearest are."""
+        lengths, entries = self._by_length
+        start = min(bisect_left(lengths, length - NEAR_LENGTH), bisect_left(lengths, length) - NEAR_FORMS)
+        stop = max(bisect_right(lengths, length + NEAR_LENGTH), bisect_right(lengths, length) + NEAR_FORMS)
+        return entries[max(start, 0) : stop]
 
     @cached_property
     def _folded(self) -> dict[str, str]:
@@ -95,14 +99,14 @@ class Catalogue:
                 return [entry for tune in tunes for entry in self.tunes[tune]]
         raise InputError(f"unknown tune {name!r}; {self._hint(parts[0] if parts else name)}")
 
+    @cached_property
+    def _usable_names(self) -> list[str]:
+        return list(dict.fromkeys([*self.tunes, *filter(self.meanings, self.aliases)]))
+
     def _hint(self, name: str) -> str:
         from rapidfuzz import fuzz, process
 
-        known = [
-            *self.tunes,
-            *(alias for alias in self.aliases if alias not in self.tunes and self.meanings(alias)),
-        ]
-        nearest = process.extract(fold(name), known, scorer=fuzz.ratio, limit=5, score_cutoff=30)
+        nearest = process.extract(fold(name), self._usable_names, scorer=fuzz.ratio, limit=5, score_cutoff=30)
         if not nearest:
-            return f"common ones are {'、'.join(known[:5])}"
+            return f"common ones are {'、'.join(self._usable_names[:5])}"
         return f"the nearest are {'、'.join(match for match, _, _ in nearest)}"

@@ -1,15 +1,17 @@
 """Checking a ci, from pasted text to the result."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 
 from ...state.errors import InputError
 from ...state.limits import MAX_POEM_CHARS
 from . import paste
+from .align import lay_out
 from .catalogue import Catalogue, Entry
 from .display import in_stanzas, render
-from .identify import best_variant, closest_reading, is_convincing, likeliest_reading, likely_names
+from .identify import best_variant, closest_reading, is_plainly_its_tune, likeliest_reading, likely_names
 from .result import CheckResult
 from .review import Review, review
 from .rhymes import explain_rhymes
@@ -25,7 +27,7 @@ SIMILAR_TUNES = 3
 _last_book: tuple[Book, Catalogue] | None = None
 
 
-def _catalogue(cipu: Cipu | None) -> Catalogue:
+def catalogue_of(cipu: Cipu | None) -> Catalogue:
     global _last_book
     if cipu is None:
         return induced()
@@ -53,10 +55,15 @@ def _read(text: str) -> tuple[list[Verse], str | None]:
     return [verse, *others], pasted.cipai_hint
 
 
-def _result(found: Review, similar: list[str], ear: Ear) -> CheckResult:
-    from ..allusions.lexicon import LEXICON_PATH
-    from ..allusions.matching import find_allusions  # here, since it imports this package in turn
+@cache
+def _allusion_finder() -> Callable[[str], list[dict[str, str]]]:
+    """Imported late, since that package imports this one."""
+    from ..allusions.matching import find_allusions
 
+    return find_allusions
+
+
+def _result(found: Review, similar: list[str], ear: Ear) -> CheckResult:
     template, lines = found.template, found.lines
     text = render(template, lines)
     feedback, diagnostics = explain_rhymes(found.rhymes, template, lines, ear)
@@ -75,7 +82,7 @@ def _result(found: Review, similar: list[str], ear: Ear) -> CheckResult:
         ambiguous=found.tones.ambiguous,
         unknown=found.tones.unknown,
         similar_cipai=[name for name in similar if name != template.cipai][:SIMILAR_TUNES],
-        allusions=find_allusions(text) if LEXICON_PATH.exists() else [],
+        allusions=_allusion_finder()(text),
         rhyme_feedback=feedback,
         rhyme_diagnostics=diagnostics,
         template=template,
@@ -96,7 +103,7 @@ def check(
     for poems that the product writes, a rhyme set keeps to one group and uses no word three times, and no
     character of unknown tone stands at a fixed position.
     """
-    catalogue, ear = _catalogue(cipu), ear_for(rhyme_book)
+    catalogue, ear = catalogue_of(cipu), ear_for(rhyme_book)
     entries: list[Entry] = catalogue.named(cipai) if cipai else []
     readings, hint = _read(text)
     if hint and not entries:
@@ -106,7 +113,7 @@ def check(
         return _result(*likeliest_reading(readings, catalogue, ear, strict), ear)
     verse = closest_reading(readings, [entry.outline for entry in entries])
     found = best_variant(verse, entries, catalogue, ear, strict)
-    return _result(found, [] if is_convincing(found) else likely_names(verse, catalogue, ear), ear)
+    return _result(found, [] if is_plainly_its_tune(found) else likely_names(verse, catalogue, ear), ear)
 
 
 def check_against(
@@ -115,4 +122,4 @@ def check_against(
     """Check a ci against one form. The result's template is that form, phrased as the poem phrases it."""
     ear = ear_for(rhyme_book)
     verse = closest_reading(_read(text)[0], [template.grid.outline])
-    return _result(review(verse, template, ear, strict), [], ear)
+    return _result(review(lay_out(verse, template, ear), ear, strict), [], ear)

@@ -1,13 +1,14 @@
 """A template as bit masks, so that a whole poem is compared with it in a few integer operations.
 
-In a mask of marks, bit n stands for the place after n characters. In a mask of tones it stands for character n.
+Bit n stands for the place after n characters in a mask of marks, and for character n in a mask of tones.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from .template import Line, Phrasing
+    from .template import Line, Template
 
 # A shape spells out lengths and marks, for edit distance. The more a mark matters, the longer it is.
 CHARACTER, PAUSE, BREAK, STOP = "x", "|", "||", "||."
@@ -21,6 +22,10 @@ def bits(mask: int) -> Iterator[int]:
         lowest = mask & -mask
         yield lowest.bit_length() - 1
         mask ^= lowest
+
+
+def span(start: int, end: int) -> int:
+    return (1 << end) - (1 << start)
 
 
 def shape_of(marks: int, breaks: int, stops: int) -> str:
@@ -43,7 +48,7 @@ class Outline(NamedTuple):
     marks: int
     """Line ends and pauses."""
     allowed: int
-    """The marks of every attested phrasing."""
+    """Every place where a mark may stand."""
     level: int
     oblique: int
     advisory: int
@@ -77,8 +82,11 @@ def outline_of(lines: Sequence["Line"], start: int = 0, allowed: int = 0) -> Out
 
 
 class Grid:
-    def __init__(self, lines: Sequence["Line"], phrasings: Sequence["Phrasing"]) -> None:
+    def __init__(self, template: "Template") -> None:
+        self.template, lines = template, template.lines
         self.spans: list[tuple[int, int]] = []
+        self.lengths = [len(line.tones) for line in lines]
+        self.last_tones = [line.tones[-1] for line in lines]
         self.line_at: list[int] = []
         self.rhyme_sets: dict[int, tuple[list[int], list[int]]] = {}  # required and optional lines
         for index, line in enumerate(lines):
@@ -89,17 +97,33 @@ class Grid:
                 self.rhyme_sets.setdefault(line.rhyme, ([], []))[line.rhyme_optional].append(index)
         self.refrains = [(index, refrain) for index, line in enumerate(lines) for refrain in line.refrains]
 
-        # For each run of lines that can be broken in several ways: the template's own way, then the others.
-        self.choices: dict[tuple[int, int], list[tuple[int | None, Outline]]] = {}
         allowed = 0
-        for index, phrasing in enumerate(phrasings):
-            run, start = (phrasing.start, phrasing.stop), self.spans[phrasing.start][0]
-            if run not in self.choices:
-                self.choices[run] = [(None, outline_of(lines[phrasing.start : phrasing.stop], start))]
-            other = outline_of(phrasing.lines, start)
-            self.choices[run].append((index, other))
-            allowed |= other.marks
+        for phrasing in template.phrasings:
+            end = self.spans[phrasing.start][0]
+            for line in phrasing.lines:
+                for place in (*line.pauses, len(line.tones)):
+                    allowed |= 1 << end + place
+                end += len(line.tones)
         self.outline = outline_of(lines, 0, allowed)
+
+    @cached_property
+    def choices(self) -> dict[tuple[int, int], list[tuple[int | None, Outline]]]:
+        """For each run of lines that can be broken in several ways: its own way, then the others."""
+        choices: dict[tuple[int, int], list[tuple[int | None, Outline]]] = {}
+        for index, phrasing in enumerate(self.template.phrasings):
+            run, start = (phrasing.start, phrasing.stop), self.spans[phrasing.start][0]
+            if run not in choices:
+                choices[run] = [
+                    (None, outline_of(self.template.lines[phrasing.start : phrasing.stop], start))
+                ]
+            choices[run].append((index, outline_of(phrasing.lines, start)))
+        return choices
+
+    @cached_property
+    def line_marks(self) -> list[range]:
+        """The places in the shape of the mark that ends each line, last first."""
+        ends = [self.shape_index(end) for _, end in self.spans]
+        return [range(end - 1, self.outline.shape.rindex(CHARACTER, 0, end), -1) for end in ends]
 
     def place(self, position: int) -> tuple[int, int]:
         """The line and column of a character, from 0."""
@@ -109,4 +133,5 @@ class Grid:
     def shape_index(self, offset: int) -> int:
         """Where the shape goes on after `offset` characters and the mark that follows them."""
         form, so_far = self.outline, (2 << offset) - 1
-        return offset + sum([(mask & so_far).bit_count() for mask in (form.marks, form.breaks, form.stops)])
+        marks, breaks, stops = form.marks & so_far, form.breaks & so_far, form.stops & so_far
+        return offset + marks.bit_count() + breaks.bit_count() + stops.bit_count()

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
-from .grid import Grid, Outline
+from .grid import Grid, Outline, span
 from .template import Line, Template
 from .tones import Ear
 from .verse import Verse
@@ -12,25 +13,12 @@ COMMON_SHARE = 0.15
 """Text with no marks is read in another phrasing only if this share of the variant's poems use it."""
 
 
-class _Key:
-    """A template by identity, which is far quicker to hash than by value."""
-
-    __slots__ = ("template",)
-
-    def __init__(self, template: Template) -> None:
-        self.template = template
-
-    def __hash__(self) -> int:
-        return id(self.template)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Key) and other.template is self.template
-
-
 @lru_cache(maxsize=512)
-def _rephrased(key: _Key, chosen: tuple[int, ...]) -> Template:
-    template = key.template
-    starting_at = {template.phrasings[index].start: template.phrasings[index] for index in chosen}
+def _rephrased(grid: Grid, chosen: tuple[int, ...]) -> Template:
+    """Keyed by the grid, which is hashed by identity."""
+    template = grid.template
+    phrasings = [template.phrasings[index] for index in chosen]
+    starting_at = {phrasing.start: phrasing for phrasing in phrasings}
     lines: list[Line] = []
     kept: dict[int, int] = {}
     lines_before = {0: 0}
@@ -52,27 +40,16 @@ def _rephrased(key: _Key, chosen: tuple[int, ...]) -> Template:
             lines.append(line)
             index += 1
         lines_before[index] = len(lines)
-    stanza_lines, start = [], 0
-    for count in template.stanza_lines or ():
-        stanza_lines.append(lines_before[start + count] - lines_before[start])
-        start += count
-    return Template(
-        template.cipai,
-        template.variant,
-        tuple(lines),
-        tuple(stanza_lines) or None,
-        template.poems,
-        prefers_entering=template.prefers_entering,
+    breaks = pairwise(accumulate(template.stanza_lines or (), initial=0))
+    stanza_lines = tuple([lines_before[stop] - lines_before[start] for start, stop in breaks])
+    return replace(
+        template, lines=tuple(lines), stanza_lines=stanza_lines or None, phrasings=(), usual_rhymes=()
     )
 
 
 def rephrased(template: Template, chosen: list[int | None]) -> Template:
     indexes = tuple([index for index in chosen if index is not None])
-    return _rephrased(_Key(template), indexes) if indexes else template
-
-
-def _span(grid: Grid, run: tuple[int, int]) -> int:
-    return (2 << grid.spans[run[1] - 1][1]) - (2 << grid.spans[run[0]][0])
+    return _rephrased(template.grid, indexes) if indexes else template
 
 
 def phrased_as(verse: Verse, template: Template, ear: Ear) -> Template:
@@ -80,16 +57,16 @@ def phrased_as(verse: Verse, template: Template, ear: Ear) -> Template:
     grid = template.grid
     breaks = verse.line_breaks(grid.outline)
     marks = breaks | verse.pauses
-    if not grid.choices or marks == grid.outline.marks:
+    if marks == grid.outline.marks or not grid.choices:
         return template
     heard = ear.tones(verse.chars) if verse.unmarked else None
 
-    def distance(index: int | None, form: Outline, span: int) -> float:
-        if heard is not None and not span >> 1 & span & marks:
+    def distance(index: int | None, form: Outline, places: int) -> float:
+        if heard is not None and not places >> 1 & places & marks:
             if index is not None and template.phrasings[index].poems < COMMON_SHARE * template.poems:
                 return float("inf")
             return heard.misses(form.level, form.oblique).bit_count()
-        unexpected = span & marks & ~form.marks
+        unexpected = places & marks & ~form.marks
         absent = form.marks & ~marks
         return (
             (unexpected & breaks).bit_count() * 3
@@ -99,10 +76,10 @@ def phrased_as(verse: Verse, template: Template, ear: Ear) -> Template:
         )
 
     chosen = []
-    for run, options in grid.choices.items():
-        span = _span(grid, run)
-        if span & marks != options[0][1].marks:
-            chosen.append(min(options, key=lambda option: distance(*option, span))[0])
+    for (first, stop), options in grid.choices.items():
+        places = span(grid.spans[first][0] + 1, grid.spans[stop - 1][1] + 1)
+        if places & marks != options[0][1].marks:
+            chosen.append(min(options, key=lambda option: distance(*option, places))[0])
     return rephrased(template, chosen)
 
 

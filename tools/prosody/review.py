@@ -3,17 +3,17 @@
 import math
 from dataclasses import dataclass
 
-from .align import lay_out
-from .characters import fold
+from .align import Layout
+from .grid import span
 from .repeats import check_refrains, check_repetition
 from .result import Fault
 from .rhymes import RhymeSet, check_rhymes, rhyme_faults
 from .template import Template
 from .tones import Ear, ToneReport, check_tones
-from .verse import Verse
 
 # Evidence for a form, roughly as log odds against chance.
-TONE_HIT, TONE_MISS, ADVICE_MISS = 0.5, -2.5, -1.5
+TONE_HIT, TONE_MISS = 0.5, -2.5
+ADVICE_HIT, ADVICE_MISS = 0.35, -1.5
 RHYME_HIT, RHYME_MISS = 1.5, -2.0
 LENGTH_FAULT, REFRAIN_FAULT = -5.0, -3.0
 
@@ -33,14 +33,14 @@ class Review:
 
 
 def prior(poems: int) -> float:
-    return math.log(poems + 1)
+    return 1.2 * math.log(poems + 1)
 
 
-def review(verse: Verse, template: Template, ear: Ear, strict: bool) -> Review:
-    template, lines, length_faults = lay_out(verse, template, ear)
+def review(layout: Layout, ear: Ear, strict: bool) -> Review:
+    template, lines, length_faults = layout
     tones = check_tones(template, lines, ear, strict)
     rhymes = check_rhymes(template, lines, ear, strict)
-    refrain_faults, unrepeated = check_refrains(template, fold("\n".join(lines)).split("\n"))
+    refrain_faults, unrepeated = check_refrains(template, lines)
     repetition_faults, void = check_repetition(template, unrepeated, tones, strict)
     off_rhymes = rhyme_faults(rhymes, template, lines, ear)
     faults = length_faults + tones.faults + off_rhymes + refrain_faults + repetition_faults
@@ -48,12 +48,13 @@ def review(verse: Verse, template: Template, ear: Ear, strict: bool) -> Review:
 
     hits = tones.hits
     for start, end in [template.grid.spans[index] for index in void]:
-        hits &= ~((1 << end) - (1 << start))
+        hits &= ~span(start, end)
     agreeing = required = partners = 0
     for rhyme in rhymes:
         agreeing += len(set(rhyme.agreeing) - void) if void else len(rhyme.agreeing)
         required += len(rhyme.required) - len(rhyme.unknown)
         partners += max(len(rhyme.agreeing) - 1, 0)
+    advisory = template.grid.outline.advisory
     nothing_to_miss = float(not faults)
     return Review(
         template,
@@ -65,7 +66,8 @@ def review(verse: Verse, template: Template, ear: Ear, strict: bool) -> Review:
         hits.bit_count() / tones.fixed.bit_count() if tones.fixed else nothing_to_miss,
         agreeing / required if required else nothing_to_miss,
         prior(template.poems)
-        + TONE_HIT * tones.hits.bit_count()
+        + TONE_HIT * (tones.hits & ~advisory).bit_count()
+        + ADVICE_HIT * (tones.hits & advisory).bit_count()
         + TONE_MISS * len(tones.faults)
         + ADVICE_MISS * len(tones.advice)
         + RHYME_HIT * partners

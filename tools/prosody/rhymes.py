@@ -1,12 +1,12 @@
 """Whether the words of each rhyme set agree, and which are to blame when they do not."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from .result import Fault
 from .template import LEVEL, OBLIQUE, Template
-from .tones import OPPOSITE, Ear
+from .tones import OPPOSITE, UNALIGNED, Ear
 
 SUGGESTED_WORDS = 10
 
@@ -16,48 +16,60 @@ class RhymeSet:
     number: int
     required: list[int]
     optional: list[int]
-    group: str | None = None
+    group: str | None
+    agreeing: list[int]
     pingshui: str | None = None
     """Set when the words agree only as one 平水 rhyme that 词林正韵 splits."""
-    agreeing: list[int] = field(default_factory=list)
-    off: list[int] = field(default_factory=list)
-    unknown: list[int] = field(default_factory=list)
+    off: tuple[int, ...] = ()
+    unknown: tuple[int, ...] = ()
 
 
-def _commonest(options: dict[int, tuple[str, ...]]) -> tuple[str | None, list[int]]:
-    """The name that most lines share, with those lines. In a tie the earliest line sets the rhyme."""
-    votes = Counter(name for names in options.values() for name in names)
-    winner = max(votes, key=votes.__getitem__, default=None)
-    return winner, [index for index, names in options.items() if winner in names]
-
-
-def _pingshui_rhymes(char: str, tone: str, ear: Ear) -> tuple[str, ...]:
-    readings = ear.book.readings(char)
-    return tuple(dict.fromkeys(reading.rhyme for reading in readings if reading.tone != OPPOSITE.get(tone)))
+def _commonest(options: dict[int, tuple[str, ...]], voters: Iterable[int]) -> tuple[str | None, int]:
+    """The name that most of these lines share, and how many do. In a tie the earliest line sets the rhyme."""
+    names = [name for index in voters for name in options[index]]
+    winner = max(names, key=names.count, default=None)
+    return winner, names.count(winner or "")
 
 
 def _settle(rhyme: RhymeSet, template: Template, lines: list[str], ear: Ear, strict: bool) -> None:
-    options = {i: ear.groups(lines[i][-1], template.lines[i].tones[-1]) for i in rhyme.required if lines[i]}
-    for group in next(iter(options.values()), ()):
-        if all(group in groups for groups in options.values()):
-            rhyme.group, rhyme.agreeing = group, list(options)
-            return
-    rhyme.group, rhyme.agreeing = _commonest(options)
+    tones = template.grid.last_tones
+    options = {i: ear.rhymes(lines[i], tones[i]).groups for i in rhyme.required if lines[i]}
+    # A line of the wrong length may have lost its rhyme word, so it has no say.
+    voters = [index for index in options if len(lines[index]) == len(template.lines[index].tones)] or list(
+        options
+    )
+    rhyme.group, votes = _commonest(options, voters)
+    rhyme.agreeing = [index for index, groups in options.items() if rhyme.group in groups]
     if ear.name == "cilin" and not strict:
-        split = {i: _pingshui_rhymes(lines[i][-1], template.lines[i].tones[-1], ear) for i in options}
-        name, sharing = _commonest(split)
-        if len(sharing) > len(rhyme.agreeing):
-            rhyme.pingshui, rhyme.agreeing = name, sharing
-            rhyme.group, _ = _commonest({index: options[index] for index in sharing})
-    for index in options:
-        if index not in rhyme.agreeing:
-            (rhyme.off if strict or ear.book.readings(lines[index][-1]) else rhyme.unknown).append(index)
+        split = {i: ear.rhymes(lines[i], tones[i]).pingshui for i in options}
+        name, split_votes = _commonest(split, voters)
+        if split_votes > votes:
+            rhyme.pingshui, rhyme.agreeing = name, [index for index, names in split.items() if name in names]
+            rhyme.group, _ = _commonest(options, rhyme.agreeing)
+    others = [index for index in options if index not in rhyme.agreeing]
+    rhyme.off = tuple([index for index in others if strict or ear.book.readings(lines[index][-1])])
+    rhyme.unknown = tuple([index for index in others if index not in rhyme.off])
+
+
+def _shared_group(required: list[int], tones: list[str], lines: list[str], ear: Ear) -> str | None:
+    """The quick answer for a set whose words all have one group in common."""
+    shared = None
+    for index in required:
+        groups = ear.rhyme_names(lines[index][-1:] or UNALIGNED, tones[index]).groups
+        if shared is None:
+            shared = groups
+        elif groups != shared:
+            shared = tuple(filter(groups.__contains__, shared))
+    return shared[0] if shared else None
 
 
 def check_rhymes(template: Template, lines: list[str], ear: Ear, strict: bool) -> list[RhymeSet]:
-    sets = [RhymeSet(number, *members) for number, members in template.grid.rhyme_sets.items()]
-    for rhyme in sets:
-        _settle(rhyme, template, lines, ear, strict)
+    sets = []
+    for number, (required, optional) in template.grid.rhyme_sets.items():
+        group = _shared_group(required, template.grid.last_tones, lines, ear)
+        sets.append(RhymeSet(number, required, optional, group, required))
+        if group is None:
+            _settle(sets[-1], template, lines, ear, strict)
     return sets
 
 
@@ -70,7 +82,7 @@ def rhyme_faults(sets: list[RhymeSet], template: Template, lines: list[str], ear
     for rhyme in sets:
         for index in rhyme.off:
             char, tone = lines[index][-1], template.lines[index].tones[-1]
-            groups = ear.groups(char, tone)
+            groups = ear.rhymes(lines[index], tone).groups
             if groups:
                 problem = f"属{'、'.join(groups)}"
             else:
@@ -84,7 +96,7 @@ def rhyme_faults(sets: list[RhymeSet], template: Template, lines: list[str], ear
                 common = ear.book.common_words(rhyme.group, LEVEL if tone == LEVEL else OBLIQUE)
                 suggestions = [word for word in common[: 3 * SUGGESTED_WORDS] if word not in used]
                 if rhyme.pingshui:
-                    suggestions = [w for w in suggestions if rhyme.pingshui in _pingshui_rhymes(w, tone, ear)]
+                    suggestions = [w for w in suggestions if rhyme.pingshui in ear.rhymes(w, tone).pingshui]
             faults.append(
                 Fault("rhyme", index + 1, len(lines[index]), message, suggestions[:SUGGESTED_WORDS])
             )
@@ -92,14 +104,13 @@ def rhyme_faults(sets: list[RhymeSet], template: Template, lines: list[str], ear
 
 
 def _optional_rhymes_taken(rhyme: RhymeSet, template: Template, lines: list[str], ear: Ear) -> list[int]:
-    options = {i: ear.groups(lines[i][-1], template.lines[i].tones[-1]) for i in rhyme.optional if lines[i]}
-    if rhyme.required:
-        return [index for index, groups in options.items() if rhyme.group in groups]
-    group, sharing = _commonest(options)
-    if len(sharing) < 2:
-        return []
-    rhyme.group = group
-    return sharing
+    options = {
+        i: ear.rhymes(lines[i], template.grid.last_tones[i]).groups for i in rhyme.optional if lines[i]
+    }
+    if not rhyme.required:
+        group, votes = _commonest(options, options)
+        rhyme.group = group if votes > 1 else None
+    return [index for index, groups in options.items() if rhyme.group in groups]
 
 
 def explain_rhymes(
@@ -112,11 +123,14 @@ def explain_rhymes(
         if not rhyme.required and not taken:
             continue
         members = sorted(rhyme.required + taken)
-        words = _words(lines, sorted(rhyme.agreeing + taken))
+        agrees = len(rhyme.agreeing) == len(rhyme.required)
+        last_characters = [lines[index][-1:] for index in members]
+        words = "".join(last_characters) if agrees else _words(lines, sorted(rhyme.agreeing + taken))
         parts = [f"「{words}」同押{rhyme.pingshui or rhyme.group}"] if len(words) > 1 else []
-        parts += [f"第{index + 1}句「{lines[index][-1]}」出韵" for index in rhyme.off]
-        parts += [f"第{index + 1}句「{lines[index][-1]}」韵部不明" for index in rhyme.unknown]
-        parts += [f"缺第{index + 1}句的韵脚" for index in rhyme.required if not lines[index]]
+        if not agrees:
+            parts += [f"第{index + 1}句「{lines[index][-1]}」出韵" for index in rhyme.off]
+            parts += [f"第{index + 1}句「{lines[index][-1]}」韵部不明" for index in rhyme.unknown]
+            parts += [f"缺第{index + 1}句的韵脚" for index in rhyme.required if not lines[index]]
         if parts:
             remarks.append("，".join(parts) + "。")
         if rhyme.pingshui:
@@ -126,9 +140,9 @@ def explain_rhymes(
                 "set": rhyme.number,
                 "group": rhyme.group,
                 "lines": [index + 1 for index in members],
-                "words": [lines[index][-1:] for index in members],
+                "words": last_characters,
                 "off_lines": [index + 1 for index in rhyme.off],
-                "agrees": len(rhyme.agreeing) == len(rhyme.required),
+                "agrees": agrees,
             }
         )
     return "".join(remarks + notes), {"rhyme_book": ear.name, "sets": rows, "notes": notes}

@@ -37,6 +37,8 @@ class Line:
     level_poems: tuple[int, ...] = ()
     oblique_poems: tuple[int, ...] = ()
     """How many poems have each tone at each position. Empty for a printed book's template."""
+    other_tones: tuple[str, ...] = ()
+    """Whole patterns that poems also use here, such as 平平仄平仄 for 平平平仄仄."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,9 @@ class Template:
     phrasings: tuple[Phrasing, ...] = ()
     prefers_entering: bool = False
     """Most of its poems rhyme on entering tones (入声)."""
+    usual_rhymes: tuple[int, ...] = ()
+    """The lines whose optional rhyme most poems take."""
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid(self.lines, self.phrasings)
+        return Grid(self)

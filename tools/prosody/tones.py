@@ -1,21 +1,23 @@
 """Reading a poem's tones, and holding them against a template."""
 
+import sys
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from .grid import bits
+from .grid import bits, span
 from .result import Fault
 from .rhyme_books import RhymeBook, rhyme_book, tone_of
-from .template import EITHER, LEVEL, OBLIQUE, Template
+from .template import EITHER, LEVEL, OBLIQUE, Line, Template
 
+OPPOSITE = {LEVEL: OBLIQUE, OBLIQUE: LEVEL}
 UNALIGNED = "_"
 """Stands for each character of a line of the wrong length, whose places in the template are not known."""
 
 # A character's code: unknown, level, oblique or both; a capital where the word around it can change that.
-CODES = "upzbUPZB"
+CODES = b"upzbUPZB"
 LEVEL_BITS, OBLIQUE_BITS, BY_WORD_BITS = (
-    bytes.maketrans(CODES.encode(), digits) for digits in (b"01010101", b"00110011", b"00001111")
+    bytes.maketrans(CODES, digits) for digits in (b"01010101", b"00110011", b"00001111")
 )
 
 
@@ -30,38 +32,55 @@ class Tones(NamedTuple):
         return level & self.oblique & ~self.level | oblique & self.level & ~self.oblique
 
 
-class Ear(dict[int, str]):
-    """A rhyme book's answers by character, kept in the form that `str.translate` reads."""
+class Rhymes(NamedTuple):
+    """Likeliest first."""
+
+    groups: tuple[str, ...]
+    pingshui: tuple[str, ...]
+
+
+class Ear:
+    """A rhyme book's answers, remembered in the forms that are quickest to read."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.book: RhymeBook = rhyme_book(name)
-        self._groups: dict[str, tuple[str, ...]] = {}
+        # By code point, for `str.translate`, which reads this faster than a dict. 0 is not yet asked.
+        self._codes = bytearray(sys.maxunicode + 1)
+        self.rhyme_names = lru_cache(maxsize=16384)(self._rhyme_names)
 
-    def __missing__(self, point: int) -> str:
-        tones = {reading.tone for reading in self.book.readings(chr(point))}
-        by_word = chr(point) in self.book.word_dependent
-        self[point] = code = CODES[(LEVEL in tones) + 2 * (OBLIQUE in tones) + 4 * by_word]
-        return code
+    def _code(self, char: str) -> int:
+        tones = {reading.tone for reading in self.book.readings(char)}
+        return CODES[(LEVEL in tones) + 2 * (OBLIQUE in tones) + 4 * (char in self.book.word_dependent)]
 
     def tones(self, chars: str) -> Tones:
-        codes = chars[::-1].translate(self).encode()
+        codes = chars.translate(self._codes).encode()
+        if 0 in codes:
+            for char in chars:
+                self._codes[ord(char)] = self._codes[ord(char)] or self._code(char)
+            return self.tones(chars)
+        codes = codes[::-1]
         return Tones(
             int(codes.translate(LEVEL_BITS), 2),
             int(codes.translate(OBLIQUE_BITS), 2),
             int(codes.translate(BY_WORD_BITS), 2),
         )
 
-    def groups(self, char: str, tone: str) -> tuple[str, ...]:
-        """The rhyme groups of a character when it is read in this tone, likeliest first."""
-        key = char + tone
-        if (groups := self._groups.get(key)) is None:
-            readings = [reading for reading in self.book.readings(char) if reading.tone != OPPOSITE.get(tone)]
-            groups = self._groups[key] = tuple(dict.fromkeys(reading.group for reading in readings))
-        return groups
+    def _rhyme_names(self, ending: str, tone: str) -> Rhymes:
+        readings = [r for r in self.book.readings_in(ending, -1) if r.tone != OPPOSITE.get(tone)]
+        readings += [r for r in self.book.readings(ending[-1]) if r.tone != OPPOSITE.get(tone)]
+        return Rhymes(
+            *(
+                tuple(dict.fromkeys(names))
+                for names in ([r.group for r in readings], [r.rhyme for r in readings])
+            )
+        )
+
+    def rhymes(self, line: str, tone: str) -> Rhymes:
+        """What a line's last character rhymes in when it is read in this tone."""
+        return self.rhyme_names(line[-2:] if line[-1] in self.book.word_dependent else line[-1], tone)
 
 
-OPPOSITE = {LEVEL: OBLIQUE, OBLIQUE: LEVEL}
 ear_for = cache(Ear)
 
 
@@ -80,15 +99,25 @@ class ToneReport:
     unknown: list[dict[str, Any]] = field(default_factory=list)
 
 
+def _in_other_tones(line: Line, text: str, ear: Ear) -> bool:
+    if not line.other_tones:
+        return False
+    heard = ear.book.tones(text)
+    return any(
+        all(tone != OPPOSITE.get(wanted) for tone, wanted in zip(heard, pattern, strict=True))
+        for pattern in line.other_tones
+    )
+
+
 def check_tones(template: Template, lines: list[str], ear: Ear, strict: bool) -> ToneReport:
     grid, form = template.grid, template.grid.outline
-    aligned, pieces = 0, []
-    for line, (start, end) in zip(lines, grid.spans, strict=True):
-        if len(line) == end - start:
-            aligned |= (1 << end) - (1 << start)
-            pieces.append(line)
-        else:
-            pieces.append(UNALIGNED * (end - start))
+    aligned, pieces = span(0, form.length), lines
+    if list(map(len, lines)) != grid.lengths:
+        pieces = list(lines)
+        for index, length in enumerate(grid.lengths):
+            if len(lines[index]) != length:
+                aligned &= ~span(*grid.spans[index])
+                pieces[index] = UNALIGNED * length
     heard = ear.tones("".join(pieces))
     wanted = form.level | form.oblique
     misses = heard.misses(form.level, form.oblique)
@@ -98,13 +127,22 @@ def check_tones(template: Template, lines: list[str], ear: Ear, strict: bool) ->
     polyphones = heard.level & heard.oblique | heard.by_word
     misses &= ~polyphones
     for position in bits(polyphones & wanted):
-        index, column = grid.place(position)
-        tone = tone_of(ear.book.readings_in(lines[index], column))
+        index = grid.line_at[position]
+        column = position - grid.spans[index][0]
+        tone = EITHER
+        if heard.by_word >> position & 1:
+            tone = tone_of(
+                ear.book.readings_in(lines[index][column - 1 if column else 0 : column + 2], column > 0)
+            )
         if tone == EITHER:
             report.wildcards |= 1 << position
             report.ambiguous.append({"line": index + 1, "column": column + 1, "char": lines[index][column]})
         elif tone != template.lines[index].tones[column]:
             misses |= 1 << position
+
+    for index in {grid.line_at[position] for position in bits(misses)} if misses else ():
+        if _in_other_tones(template.lines[index], lines[index], ear):
+            misses &= ~span(*grid.spans[index])
 
     for position in bits(unknown):
         index, column = grid.place(position)

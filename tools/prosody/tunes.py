@@ -1,6 +1,8 @@
 """The tunes that ship, induced from the corpus by scripts/build_tunes.py."""
 
+from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,24 +18,33 @@ INDEX, FORMS = "tunes.index.json", "tunes.jsonl"
 
 
 def _line(row: list[Any]) -> Line:
-    tones, pauses, rhyme, optional, refrains, advisory, level, oblique = row
+    tones, pauses, rhyme, optional, refrains, advisory, level, oblique, others = row
     repeats = tuple([Refrain(*refrain) for refrain in refrains]) if refrains else ()
-    return Line(tones, tuple(pauses), rhyme, optional, repeats, tuple(advisory), tuple(level), tuple(oblique))
+    return Line(
+        tones,
+        tuple(pauses),
+        rhyme,
+        optional,
+        repeats,
+        tuple(advisory),
+        tuple(level),
+        tuple(oblique),
+        tuple(others),
+    )
 
 
 def _template(row: bytes) -> Template:
     """A row holds the fields of a `Template`, in order."""
-    cipai, variant, lines, stanzas, poems, phrasings, prefers_entering = orjson.loads(row)
+    cipai, variant, lines, stanzas, poems, phrasings, prefers_entering, usual_rhymes = orjson.loads(row)
     return Template(
         cipai,
         variant,
         tuple(map(_line, lines)),
         tuple(stanzas) if stanzas else None,
         poems,
-        tuple(
-            [Phrasing(start, stop, tuple(map(_line, rows)), count) for start, stop, rows, count in phrasings]
-        ),
+        tuple([Phrasing(start, stop, tuple(map(_line, rows)), n) for start, stop, rows, n in phrasings]),
         prefers_entering,
+        tuple(usual_rhymes),
     )
 
 
@@ -41,7 +52,7 @@ def read_catalogue(folder: Path) -> Catalogue:
     index = orjson.loads((folder / INDEX).read_bytes())
     rows = (folder / FORMS).read_bytes().split(b"\n")
     entries = [
-        Entry(cipai, variant, poems, Outline(length, *[int(mask, 16) for mask in masks], shape), row)
+        Entry(cipai, variant, poems, Outline._make([length, *map(int, masks, repeat(16)), shape]), row)
         for row, (cipai, variant, poems, length, masks, shape) in enumerate(index["forms"])
     ]
     return Catalogue(entries, lru_cache(maxsize=1024)(lambda row: _template(rows[row])), index["aliases"])
@@ -77,6 +88,14 @@ def templates(cipai: str) -> list[Template]:
     return [induced().template(entry) for entry in induced().tunes[resolve_tune(cipai)]]
 
 
+@lru_cache(maxsize=64)
 def writing_template(cipai: str) -> Template:
-    """The standard form, which the product writes to."""
-    return induced().template(induced().named(cipai)[0])
+    """The standard form, with the optional rhymes that most poems take made required."""
+    template = induced().template(induced().named(cipai)[0])
+    if not (usual := set(template.usual_rhymes)):
+        return template
+    lines = [
+        replace(line, rhyme_optional=False) if i in usual else line for i, line in enumerate(template.lines)
+    ]
+    phrasings = [p for p in template.phrasings if usual.isdisjoint(range(p.start, p.stop))]
+    return replace(template, lines=tuple(lines), phrasings=tuple(phrasings), usual_rhymes=())

@@ -2,21 +2,24 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
-from .characters import HANZI
 from .grid import Outline, shape_of
 
-# Chinese characters, and the box that stands for a lost one.
-LETTERS = f"{HANZI}□"
-RUNS = re.compile(f"([{LETTERS}]+)([^{LETTERS}]*)")
 LONGEST_LINE = 11
-NO_MARK, SPACE, PAUSE, BREAK, STOP = range(5)
+SPACE, PAUSE, BREAK, STOP = range(4)
 STRENGTH = {
-    **dict.fromkeys("、､﹑·・", PAUSE),
-    **dict.fromkeys("，,﹐；;﹔：:﹕…—–～~/／|｜", BREAK),
-    **dict.fromkeys("。.．｡﹒？?﹖！!﹗", STOP),
+    " ": SPACE,
+    "\n": SPACE,
+    "、": PAUSE,
+    "，": BREAK,
+    "；": BREAK,
+    "：": BREAK,
+    "。": STOP,
+    "？": STOP,
+    "！": STOP,
 }
+MARKS = "".join(STRENGTH)
+RUNS = re.compile(f"([^{MARKS}]+)([{MARKS}]*)")
 
 
 @dataclass(slots=True)
@@ -53,18 +56,15 @@ class Verse:
         )
 
 
-@lru_cache(maxsize=256)
-def _strength(gap: str) -> int:
-    """Quotation marks and brackets break nothing."""
-    return max((SPACE if mark.isspace() else STRENGTH.get(mark, NO_MARK) for mark in gap), default=NO_MARK)
-
-
 def parse(text: str) -> Verse:
+    """`text` holds only characters and `MARKS`, as the body of a paste does."""
     runs = RUNS.findall(text)
-    masks, end = [0] * 5, 0
+    masks, end = [0] * 4, 0
     for run, gap in runs:
         end += len(run)
-        masks[_strength(gap)] |= 1 << end
+        masks[STRENGTH[gap] if len(gap) == 1 else max(map(STRENGTH.__getitem__, gap), default=STOP)] |= (
+            1 << end
+        )
     last = 1 << end
     stops = masks[STOP] | last
     breaks = masks[BREAK] | stops
