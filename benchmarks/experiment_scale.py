@@ -71,19 +71,19 @@ def cpu(url: str) -> None:
 
     threading.setprofile(start)
     warm_up(url)
-    before = _seconds_by_package(profiles)
+    before = _nanoseconds_by_package(profiles)
     timed(GRID | {"titles": SHIPPED.titles[:2]}, url)
-    shares = _seconds_by_package(profiles) - before
-    for package, seconds in shares.most_common(15):
-        print(f"{seconds / shares.total():6.1%}  {package}")
+    shares = _nanoseconds_by_package(profiles) - before
+    for package, spent in shares.most_common(15):
+        print(f"{spent / shares.total():6.1%}  {package}")
 
 
-def _seconds_by_package(profiles: list[cProfile.Profile]) -> Counter[str]:
-    seconds: Counter[str] = Counter()
+def _nanoseconds_by_package(profiles: list[cProfile.Profile]) -> Counter[str]:
+    spent: Counter[str] = Counter()
     for entry in (entry for profile in profiles for entry in profile.getstats()):
         place = entry.code if isinstance(entry.code, str) else entry.code.co_filename
-        seconds[_package(place)] += entry.inlinetime
-    return seconds
+        spent[_package(place)] += round(entry.inlinetime * 1e9)
+    return spent
 
 
 def _package(place: str) -> str:

@@ -98,8 +98,13 @@ class Arms:
         return load_config(base=merged(config.to_json_with_keys(), overrides), mock=self._mock)
 
     def _written_by(self, model: ModelSettings) -> Config:
-        settings = {"price": None} | model.model_dump(mode="json", exclude_unset=True)
-        return self._changed(self._base, {"llm": dict.fromkeys(WRITERS, settings)})
+        config = self._base.to_json_with_keys()
+        for role in WRITERS:
+            settings = config["llm"][role]
+            if (settings["model"] or self._base.llm.poet.model) != model.model:
+                settings |= {"price": None, "extra_body": {}}  # They were the other model's.
+            settings |= model.model_dump(mode="json", exclude_unset=True)
+        return load_config(base=config)
 
     def _with_equal_drafts(self, config: Config, base: Config) -> Config:
         """An arm that changes k or rounds has the other changed to match."""

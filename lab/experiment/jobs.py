@@ -18,7 +18,7 @@ from ...tools.models.cast import cast_roles
 from ...tools.roles import Call
 from ...tools.storage.archive import RunBusyError
 
-SIDES = ("first", "second")
+SIDES: tuple[str, str] = ("first", "second")
 
 
 class Outcome(Record):
@@ -55,7 +55,7 @@ class Job(Record):
         run, replies = self.config.run, workshop.archive.replies
         ledger = Ledger(self.id, Budget(parent=workshop.budget), replies)
         judges = cast_roles(self.config).judges
-        sides = list(zip(SIDES, poems, strict=True))
+        sides: list[tuple[str, str]] = list(zip(SIDES, poems, strict=True))
 
         def ballot(seat: int, step: int) -> Ballot:
             key = f"{seat}/{sides[::step][0][0]}"

@@ -58,4 +58,4 @@ class Purse:
 
 
 def _share(wanted: Amount, cap: Amount | None, spent: Amount) -> Amount | None:
-    return None if cap is None else max(min(wanted, cap - spent), 0)
+    return None if cap is None else min(wanted, cap - min(spent, cap))

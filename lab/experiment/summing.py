@@ -57,6 +57,7 @@ class Summing:
         run, error = self._runs.get(cell.id), self._schedule.failures.get(cell.id)
         found: Json = {"status": "unfinished" if error is None else "failed", "error": error}
         if run and run["status"] == "finished":
+            self._notebook.archive.folder(cell.id).refresh()
             found = {"status": "finished", **run_measures(self._notebook.archive.runs, run)}
         return CellRow(
             run_id=cell.id,

@@ -1,4 +1,5 @@
 import csv
+import shutil
 from pathlib import Path
 
 import pytest
@@ -154,6 +155,9 @@ def test_a_cell_is_an_ordinary_run_and_its_title_stays_text():
         with Workshop("out") as workshop:
             assert workshop.show(cell.run_id)["best"]["text"] == cell.text
             assert workshop.replay(cell.run_id).difference is None
+        shutil.rmtree(Path("out", cell.run_id))
+        run(one_arm(titles=["=1+1"]), server)
+    assert read(Path("out", cell.run_id), "best.json")["text"] == cell.text
     with open("out/cells.csv", encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
     assert (row["title"], row["text"], row["tokens"]) == ("'=1+1", cell.text, str(server.tokens))

@@ -84,6 +84,13 @@ def test_models_change_the_writers_and_mock_silences_them_all():
     assert not Experiment(data, config=config_for(URL), mock=True).plan.calls_vendors
 
 
+def test_a_price_stays_with_its_model():
+    config = config_for(URL, llm={"poet": {"price": {"input": 1, "output": 2}}})
+    data = grid(arms=["frozen"], models=["loopback", "other"])
+    kept, changed = (arm.config.llm.poet.price for arm in Experiment(data, config=config).plan.arms)
+    assert (kept.output, changed) == (2, None)
+
+
 @pytest.mark.parametrize(
     "changes",
     [
