@@ -19,6 +19,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
 import corpus
 
 OURS = [str(Path(sys.executable).with_name("poet-evolve")), "check", "--jsonl"]
+SAMPLE = 1_000
+"""couyun is timed on this many poems. Its start-up is about 1% of that, so a longer run is no quicker."""
 PEER = Path(__file__).with_name("couyun_peer.py")
 # A child's peak memory starts from its parent's, so a small process stands between it and the corpus.
 METER = """
@@ -53,11 +55,10 @@ def cost(command: list[str], rows: list[dict[str, str]], repeats: int = 1) -> Co
 
 @click.command(help=__doc__)
 @click.argument("checkout", type=click.Path(exists=True, file_okay=False))
-@click.option("--poems", "sizes", type=click.IntRange(1), multiple=True, default=(1_000, 5_000))
 @click.option(
     "--long-run", type=click.IntRange(0), default=200_000, help="Rows in the memory run; 0 skips it."
 )
-def main(checkout: str, sizes: tuple[int, ...], long_run: int) -> None:
+def main(checkout: str, long_run: int) -> None:
     poems = corpus.ci()
     random.Random(0).shuffle(poems)
     named = [{"text": poem.text, "cipai": poem.name.rpartition("・")[2]} for poem in poems]
@@ -77,16 +78,12 @@ def main(checkout: str, sizes: tuple[int, ...], long_run: int) -> None:
         print(
             f"| first answer in seconds, couyun {title} | {ours:.3f} | {theirs:.3f} | {ours / theirs:.2f} |"
         )
-    for size in sizes:
-        for title, rows in (("named", named[:size]), ("not named", unnamed[:size])):
-            ours, theirs = (
-                len(rows) / cost(OURS, rows, repeats=3).seconds,
-                len(rows) / cost(peer, rows).seconds,
-            )
-            print(
-                f"| poems a second, {len(rows):,} poems, tune {title} "
-                f"| {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.1f} |"
-            )
+    for title, rows in (("named", named), ("not named", unnamed)):
+        theirs = SAMPLE / cost(peer, rows[:SAMPLE]).seconds
+        for size, repeats in ((SAMPLE, 3), (len(rows), 1)):
+            ours = size / cost(OURS, rows[:size], repeats).seconds
+            label = f"poems a second, {size:,} poems, tune {title}"
+            print(f"| {label} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:.1f} |")
     for size in (2_000, long_run) if long_run else ():
         print(
             f"| peak MB, {size:,} rows | {cost(OURS, list(islice(cycle(named), size))).megabytes:.0f} | | |"
