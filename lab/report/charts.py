@@ -1,6 +1,7 @@
 """Charts as inline SVG. Only numbers go into them: names stay in the page, as text."""
 
 import math
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -10,6 +11,9 @@ from markupsafe import Markup
 
 MOST_DOTS = 40
 MOST_TICKS = 6
+
+# pygal's import hook serves only its maps, and lacks the `find_spec` that pytest and others call.
+sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "pygal"]
 
 
 def by_round(
@@ -72,7 +76,7 @@ def _svg(chart: Any) -> Markup:
 
 def _drawing_alone(root: Element) -> Element:
     """Without pygal's script, style and tooltips: the page's own style sheet draws every chart."""
-    for parent in list(root.iter()):
+    for parent in list(root.iter("*")):
         parent[:] = [child for child in parent if child.tag not in ("defs", "desc", "title")]
     del root.attrib["id"]
     root.set("aria-hidden", "true")
