@@ -6,6 +6,7 @@ python benchmarks/allusion_speed.py
 
 import os
 import random
+import socket
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -95,8 +96,24 @@ def measure_server() -> None:
                 print(f"the same ranked pool as the embedded store: {same}/{len(TITLES)}")
 
 
+def measure_faults() -> None:
+    with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent:
+        closed.bind(("127.0.0.1", 0))
+        faults = {
+            "wrong password": os.environ["TEST_NEO4J_URI"],
+            "closed port": f"bolt://127.0.0.1:{closed.getsockname()[1]}",
+            "silent port": f"bolt://127.0.0.1:{silent.getsockname()[1]}",
+        }
+        for fault, uri in faults.items():
+            os.environ.update(NEO4J_URI=uri, NEO4J_PASSWORD="not the password")
+            start = time.perf_counter()
+            error = retrieve_pool("送别", "", KgSettings()).error
+            print(f"{fault}: {time.perf_counter() - start:.2f} s, {error}")
+
+
 if __name__ == "__main__":
     os.environ.pop("NEO4J_URI", None)  # The made-up graph must never reach the user's own server.
     measure_embedded()
     if "TEST_NEO4J_URI" in os.environ:
         measure_server()
+        measure_faults()
