@@ -112,7 +112,7 @@ def connect() -> Iterator[Neo4jStore]:
     except AuthError:
         raise StoreError("Neo4j refused NEO4J_USER or NEO4J_PASSWORD") from None
     except (Neo4jError, DriverError, OSError) as error:
-        reason = (getattr(error, "message", None) or str(error)).partition("\n")[0]
+        reason = (getattr(error, "message", None) or str(error)).partition("\n")[0].rstrip(":")
         problem = "cannot reach Neo4j at NEO4J_URI" if isinstance(error, ServiceUnavailable) else "Neo4j"
         raise StoreError(f"{problem}: {reason.replace(password, '***') if password else reason}") from None
 
