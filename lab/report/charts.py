@@ -75,9 +75,9 @@ def _svg(chart: Any) -> Markup:
 
 
 def _drawing_alone(root: Element) -> Element:
-    """Without pygal's script, style and tooltips: the page's own style sheet draws every chart."""
+    """Without pygal's script, style, tooltips and dated comments: the page's own style sheet draws every chart."""
     for parent in list(root.iter("*")):
-        parent[:] = [child for child in parent if child.tag not in ("defs", "desc", "title")]
+        parent[:] = [child for child in parent if child.tag in ("g", "path", "circle", "text")]
     del root.attrib["id"]
     root.set("aria-hidden", "true")
     return root

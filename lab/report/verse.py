@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from ...state.base import Json
+from ...tools.allusions.matching import matcher
 from ...tools.prosody.rhyme_books import rhyme_book
 from ...tools.prosody.template import EITHER, LEVEL, OBLIQUE
 from ...tools.repair.forms import checked
@@ -93,13 +94,19 @@ def _places(form: Json) -> list[list[int]]:
 
 def _marks(form: Json) -> Marks:
     marks: Marks = defaultdict(list)
-    for allusion in form.get("allusions", ()):
-        for found in re.finditer(re.escape(allusion["form"]), form["text"]):
-            for place in range(*found.span()):
-                marks[place].append("allusion")
+    for place in _allusive(form["text"], form["allusions"]) if form.get("allusions") else ():
+        marks[place].append("allusion")
     for place in _faulty(form) if form["faults"] else ():
         marks[place].append("fault")
     return marks
+
+
+def _allusive(text: str, uses: list[Json]) -> set[int]:
+    """Only an allusion's first use is stored. The shipped lexicon finds the others."""
+    names = {use["name"] for use in uses}
+    spans = [(start, end) for start, end, allusion in matcher().uses(text) if allusion.name in names]
+    spans += [(start := text.find(use["form"]), start + len(use["form"])) for use in uses]
+    return {place for span in spans for place in range(*span)}
 
 
 def _faulty(form: Json) -> Iterator[int]:

@@ -40,6 +40,23 @@ def respond(request):
     return None
 
 
+def rough_run(workshop, vendor, model):
+    """Every extra is off, one judge of three refuses, and so does one draft; another is no poem."""
+    config = vendor.config(
+        providers={"loopback": {"max_retries": 0}},
+        llm={"judges": [model | {"model": name} for name in ("first", "second", "refuser")]},
+        run={"k": 3, "seed": 1, "judge_mode": "absolute"},
+        prompts={"profile": "v1"},
+        kg={"enabled": False},
+        repair={"enabled": False},
+    )
+    drafts = iter(["refusal", "prose"])
+    vendor.faults = lambda request: (
+        next(drafts, None) if request.role == "poet" else "refusal" if request.model == "refuser" else None
+    )
+    workshop.run("鹧鸪天", MARKUP, run_id="rough", rounds=1, config=config)
+
+
 @pytest.fixture(scope="session")
 def samples(tmp_path_factory):
     root = tmp_path_factory.mktemp("report")
@@ -56,6 +73,7 @@ def samples(tmp_path_factory):
         workshop.run("鹧鸪天", f"雪夜{MARKUP}", run_id="chat", rounds=2, config=config)
         workshop.replay("chat", new_id="replayed")
         workshop.branch("chat", 1, new_id="分支", mock=True, rounds=2, seed=5, overrides=["run.k=2"])
+        rough_run(workshop, vendor, model)
         with pytest.raises(RunError):
             vendor.faults = lambda request: "401"
             workshop.run("鹧鸪天", "雪", run_id="no-key", config=config)

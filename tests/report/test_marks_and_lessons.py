@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -43,6 +45,16 @@ def test_a_line_of_the_wrong_length_is_marked_whole():
     assert [span.text for span in marked if span.marks] == ["披衣笑问何如"]
 
 
+def test_every_use_of_an_allusion_is_marked_and_so_is_the_users_own():
+    uses = [{"name": "雪夜访戴", "form": "访戴"}, {"name": "自家典故", "form": "地炉"}]
+    poem = form(SOUND.replace("冻笔", "访戴").replace("篷压", "兴尽")) | {"allusions": uses}
+    assert [span.text for span in spans(verse.marked(poem)) if "allusion" in span.marks] == [
+        "访戴",
+        "兴尽",
+        "地炉",
+    ]
+
+
 @given(st.integers(0, len(SOUND)), st.integers(0, len(SOUND)), st.text("雪□𠮷，。、\n<a ", max_size=12))
 def test_marks_never_change_a_poem(start, length, inserted):
     damaged = form(SOUND[:start] + inserted + SOUND[start + length :])
@@ -76,3 +88,7 @@ def test_any_series_can_be_drawn(values):
     assert svg.startswith("<svg") and "<script" not in svg and "nan" not in svg
     if len(values) <= charts.MOST_DOTS:
         assert svg.count("<circle") == sum(value is not None for value in values.values())
+
+
+def test_the_chart_library_leaves_the_import_system_sound():
+    assert all(hasattr(finder, "find_spec") for finder in sys.meta_path)

@@ -22,7 +22,9 @@ def texts(page, selector):
     return [" ".join(text.split()) for text in page.locator(selector).all_text_contents()]
 
 
-@pytest.mark.parametrize("subject", ["chat", "replayed", "分支", "no-key", "no-round", "stillborn", None])
+@pytest.mark.parametrize(
+    "subject", ["chat", "replayed", "分支", "rough", "no-key", "no-round", "stillborn", None]
+)
 def test_every_page_fits_a_phone_keeps_text_as_text_and_has_no_dead_link(visit, samples, subject):
     page = visit(subject or samples.experiment)
     page.set_viewport_size({"width": 320, "height": 640})
@@ -53,6 +55,24 @@ def test_a_draft_stands_against_its_repair(visit, samples):
         assert reason in texts(page, "#r1c1 > .remarks li")
     assert texts(page, "#r2c1 .allusion") == ["访戴"]
     assert not texts(page, "#r2c1 .draft")
+
+
+def test_a_panel_is_quoted_judge_by_judge_and_failures_are_told(visit):
+    page = visit("rough")
+    assert [text.split()[0] for text in texts(page, ".selected > .remarks small")] == ["first", "second"]
+    failures = [text.partition(":")[0] for text in texts(page, "#round-1 > .bad")]
+    assert failures == ["A draft failed", "Judge refuser failed"]
+
+
+def test_an_allusion_is_explained(visit, own_copy):
+    with closing(Archive(own_copy)) as archive:
+        head = archive.runs.get("chat")["head"]
+        poem = archive.runs.body(head - 1)["round"]["selected"]
+        archive.runs.append("final", {}, archive.runs.state(head) | {"top": [poem]})
+    page = visit("chat", own_copy)
+    assert "".join(ruby[0] for ruby in texts(page, ".scanned .allusion")) == "访戴"
+    [note] = texts(page, ".allusion-note")
+    assert all(words in note for words in ("雪夜访戴", "世说新语", "王子猷"))
 
 
 def test_a_rule_leads_to_the_draft_behind_it(visit):
