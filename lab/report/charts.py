@@ -75,7 +75,7 @@ def _svg(chart: Any) -> Markup:
 
 
 def _drawing_alone(root: Element) -> Element:
-    """Without pygal's script, style, tooltips and dated comments: the page's own style sheet draws every chart."""
+    """Without pygal's script, style, tooltips and dated comments: the page's style sheet draws it."""
     for parent in list(root.iter("*")):
         parent[:] = [child for child in parent if child.tag in ("g", "path", "circle", "text")]
     del root.attrib["id"]
