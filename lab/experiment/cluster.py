@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from distributed import Client, KilledWorker, get_client, get_worker
 from distributed.client import ClosedClientError
+from distributed.comm import get_address_host_port
 
 from ...graph import Workshop
 from ...nodes.start import ready_roles
@@ -54,7 +55,7 @@ class ClusterSite:
             allowance = self._purse.take(Spending.total([estimate] * room))
             outcome = self._attempt(job, allowance)
             if outcome is None and self._client.status != "running":
-                return Outcome(status="refused", error="the connection to the Dask scheduler was lost")
+                return Outcome(status="cut_off", error="the connection to the Dask scheduler was lost")
             if outcome is None:
                 losses += 1
             elif outcome.status != "capped":
@@ -96,6 +97,11 @@ class ClusterSite:
 
 
 def _connect(address: str) -> Client:
+    try:
+        # A client made with a malformed address would hold up the exit.
+        get_address_host_port(address)
+    except (ValueError, NotImplementedError):
+        raise InputError(f"--scheduler should look like tcp://HOST:8786, not {address!r}") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -22,7 +22,7 @@ SIDES: tuple[str, str] = ("first", "second")
 
 
 class Outcome(Record):
-    status: Literal["done", "failed", "capped", "refused"] = "done"
+    status: Literal["done", "failed", "capped", "refused", "cut_off"] = "done"
     """`refused` is a vendor's lasting no, such as a wrong key, which every other job would meet too."""
     error: str | None = None
     ballots: list[Ballot] = Field(default_factory=list)

@@ -78,6 +78,6 @@ class Schedule:
             self._done.add(step.id)
         if outcome.status in ("failed", "refused"):
             self.failures[step.id] = outcome.error or ""
-        if outcome.status in ("capped", "refused"):
+        if outcome.status in ("capped", "refused", "cut_off"):
             self.stopped = self.stopped or outcome.error
         return outcome.status == "done"

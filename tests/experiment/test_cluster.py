@@ -65,6 +65,12 @@ def test_the_cap_holds_over_workers_and_a_rerun_goes_on_from_it(client):
         assert sum(request.role == "poet" for request in server.requests) == 4 * 2 * 2
 
 
+@pytest.mark.parametrize("address", ["", "bad://", "127.0.0.1:port"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(InputError, match="should look like"):
+        Experiment(one_arm(), "out").run(address)
+
+
 def test_keys_come_from_the_workers_alone(client, monkeypatch):
     monkeypatch.setenv("CALLERS_OWN_KEY", KEY)
     with vendor() as server:
