@@ -3,7 +3,7 @@ BIN := .venv/bin
 CIPAI ?= 鹧鸪天
 TITLE ?= 雪夜访友
 
-.PHONY: run test lint studio
+.PHONY: run test lint studio constraints
 
 run: .venv/.runtime
 	@$(BIN)/poet-evolve run --cipai "$$CIPAI" --title "$$TITLE" $(if $(MODEL),--model "$$MODEL") $(ARGS)
@@ -19,6 +19,10 @@ lint: .venv/.dev
 
 studio: .venv/.dev
 	$(BIN)/langgraph dev $(ARGS)
+
+constraints: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \
+		--no-annotate --custom-compile-command "make constraints" --output-file constraints.txt
 
 export CIPAI TITLE MODEL
 
