@@ -2,7 +2,7 @@
 
 python benchmarks/experiment_scale.py ratio --latency 5     48 runs against one
 python benchmarks/experiment_scale.py memory --seeds 10     peak memory of 480 runs
-python benchmarks/experiment_scale.py cpu                   where the CPU time of 48 runs goes
+python benchmarks/experiment_scale.py cpu                   where the CPU time of 16 runs goes
 """
 
 import argparse

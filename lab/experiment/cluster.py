@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from distributed import Client, KilledWorker, get_client, get_worker
 from distributed.client import ClosedClientError
-from distributed.comm import get_address_host_port
+from distributed.comm.addressing import get_address_host_port
 
 from ...graph import Workshop
 from ...nodes.start import ready_roles
