@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..state.errors import PoetError
-from .output import printable
+from .output import INTERRUPTED, allow_chinese, say
 
 # name: (module, summary). The module holds a click command of the same name.
 COMMANDS = {
@@ -44,11 +44,17 @@ class Commands(click.Group):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
+        allow_chinese()
         try:
             return super().invoke(ctx)
-        except PoetError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
-            ctx.exit(error.exit_code)
+        except BrokenPipeError:
+            raise  # Click ends quietly.
+        except (PoetError, OSError) as error:
+            say(f"Error: {error}", err=True)
+            ctx.exit(getattr(error, "exit_code", 1))
+        except KeyboardInterrupt:
+            say("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -97,9 +97,10 @@ def export(name: str, file: str | None, output: str | None, out_dir: str, as_jso
 @json_option
 def import_(file: str, name: str | None, replace: bool, out_dir: str, as_json: bool) -> None:
     """Read a poet from an exported file."""
-    from ..tools.poet_file import import_poet
+    from ..tools.poet_file import import_poet, read_poet
 
-    name = import_poet(Archive(out_dir).poets, file, name, replace)
+    name, memory = read_poet(file, name)
+    import_poet(Archive(out_dir).poets, name, memory, replace)
     _done(as_json, f"Imported {name}", name=name, file=file)
 
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..state.errors import RunError
 from .options import config_options, out_dir_option
-from .output import json_option, print_json, say
+from .output import INTERRUPTED, json_option, print_json, say
 from .views import say_event, say_run
 
 if TYPE_CHECKING:
@@ -31,8 +32,11 @@ new_id_option = click.option("--run-id", "new_id", metavar="ID", help="The new r
 @out_dir_option
 @json_option
 def run(out_dir: str, as_json: bool, new_id: str | None, **options: Any) -> None:
-    """Evolve a poet on a tune and title."""
-    _drive(out_dir, as_json, lambda workshop: workshop.run(run_id=new_id, **options))
+    """Evolve a poet on a tune and title.
+
+    Exits with 1 if even the best poem has faults or copied lines.
+    """
+    _refuse_flawed(_drive(out_dir, as_json, lambda workshop: workshop.run(run_id=new_id, **options)))
 
 
 @click.command()
@@ -42,7 +46,7 @@ def run(out_dir: str, as_json: bool, new_id: str | None, **options: Any) -> None
 @json_option
 def resume(out_dir: str, as_json: bool, **options: Any) -> None:
     """Go on with a run that was cut. No recorded call is made again."""
-    _drive(out_dir, as_json, lambda workshop: workshop.resume(**options))
+    _refuse_flawed(_drive(out_dir, as_json, lambda workshop: workshop.resume(**options)))
 
 
 @click.command()
@@ -76,14 +80,14 @@ def replay(out_dir: str, as_json: bool, **options: Any) -> None:
 @json_option
 def branch(out_dir: str, as_json: bool, **options: Any) -> None:
     """Keep a run's first rounds, and go on with another seed, model, setting or memory."""
-    _drive(out_dir, as_json, lambda workshop: workshop.branch(**options))
+    _refuse_flawed(_drive(out_dir, as_json, lambda workshop: workshop.branch(**options)))
 
 
 def _drive(out_dir: str, as_json: bool, action: Callable[["Workshop"], "RunResult"]) -> "RunResult":
-    from ..graph import Workshop
-
     previous = signal.signal(signal.SIGINT, _leave)
     try:
+        from ..graph import Workshop
+
         with Workshop(out_dir, on_event=say_event) as workshop:
             result = action(workshop)
     finally:
@@ -92,7 +96,17 @@ def _drive(out_dir: str, as_json: bool, action: Callable[["Workshop"], "RunResul
     return result
 
 
+def _refuse_flawed(result: "RunResult") -> None:
+    if result.flaw:
+        raise RunError(
+            f"no round gave a sound poem, and the best is shown only for the record: {result.flaw}. "
+            "Try another model, or more rounds"
+        )
+
+
 def _leave(*_: object) -> None:
     """Every step is already saved, so there is no reason to wait for the calls in flight."""
-    os.write(2, b"\nInterrupted. `poet-evolve runs` lists the run, and `poet-evolve resume ID` goes on.\n")
-    os._exit(130)
+    os.write(
+        2, b"\nInterrupted. If the run had begun, `poet-evolve runs` lists it and `resume ID` goes on.\n"
+    )
+    os._exit(INTERRUPTED)

@@ -6,7 +6,7 @@ import zstandard
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from ..state.errors import RunError
+from ..state.errors import StorageError
 from ..tools.storage.database import Database
 
 _COMPRESSED = "zstd+msgpack"
@@ -26,9 +26,14 @@ class Serializer:
     def loads_typed(self, data: tuple[str, bytes]) -> Any:
         kind, payload = data
         if kind == _COMPRESSED:
-            return self._plain.loads_typed(("msgpack", zstandard.decompress(payload)))
+            try:
+                return self._plain.loads_typed(("msgpack", zstandard.decompress(payload)))
+            except (zstandard.ZstdError, ValueError, TypeError) as error:
+                raise StorageError(f"a checkpoint is damaged: {error}") from error
         if kind != "null":
-            raise RunError(f"a checkpoint is stored as {kind!r}, which poet-evolve does not write or read")
+            raise StorageError(
+                f"a checkpoint is stored as {kind!r}, which poet-evolve does not write or read"
+            )
         return None
 
 

@@ -1,20 +1,16 @@
 """From what a caller asks for, and what a run has stored, to the config that it goes on with."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypedDict
-
-import orjson
-from platformdirs import user_state_path
 
 from ..state.base import Json
 from ..state.config import Config
 from ..state.errors import InputError
-from ..state.scope import machine_part, run_part
+from ..state.scope import run_part
 from ..tools.models.cast import cast_roles
-from ..tools.settings import config_path, load_config, merged, parse_config
+from ..tools.settings import config_path, layered, load_config
+from .trust import if_trusted, noted_files, trust
 
 
 class Options(TypedDict, total=False):
@@ -29,68 +25,50 @@ class Options(TypedDict, total=False):
     seed: int | None
 
 
-def new_config(options: Options, base: Json | None = None) -> Config:
+def new_config(options: Options, base: Json | None = None, kept: Json | None = None) -> Config:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unknown options: {', '.join(sorted(unknown))}")
     source = options.get("config")
     if isinstance(source, Config):
         source = source.to_json_with_keys()
     if isinstance(source, Mapping):
-        source, base = None, merged(base or {}, dict(source))
+        source, base = None, layered(base or {}, dict(source))
     numbers = [f"run.{key}={value}" for key in ("rounds", "seed") if (value := options.get(key)) is not None]
     overrides = [*options.get("overrides", ()), *numbers]
-    return load_config(source, overrides, options.get("model"), options.get("mock", False), base)
-
-
-def continued_config(stored: Json, options: Options) -> Config:
-    """A stored run's config with the caller's changes.
-
-    A database may be somebody else's, and could pair your key with their address. So its providers
-    and files are used only if you have run with the same ones, or your own config says the same.
-    """
-    if options.get("config") is not None:
-        # A file's tune and title are defaults for new runs; only an override asks to change them.
-        kept = [f"run.{key}={orjson.dumps(stored['run'][key]).decode()}" for key in ("cipai", "title")]
-        return new_config({**options, "overrides": [*kept, *options.get("overrides", ())]}, run_part(stored))
-    known = _known_machine(stored)
-    config = new_config(options, merged(stored, known or {}))
-    if known is None and not cast_roles(config).embedded:
-        raise InputError(
-            "this run's providers and files were not set up on this machine; give your own with --config"
-        )
-    return config
+    return load_config(source, overrides, options.get("model"), options.get("mock", False), base, kept)
 
 
 def remember_machine(config: Config, options: Options) -> None:
-    """Note that the user chose these providers, and in which file any key typed into them is."""
-    source = options.get("config")
-    path = config_path(source) if source is None or isinstance(source, str | Path) else None
-    marker = _marker(config.to_json())
-    # Without the note, a later resume merely asks for --config.
-    with suppress(OSError):
-        if _digest(config.to_json()) != _digest(Config().to_json()) and (source or not marker.exists()):
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            marker.write_text(str(path.absolute()) if path else "", encoding="utf-8")
+    """Note that the user chose this new config's providers and files."""
+    trust(config, _file_read(options.get("config")))
 
 
-def _known_machine(stored: Json) -> Json | None:
-    """The stored providers and files if they are trusted, with any keys typed into their config file."""
-    if _digest(stored) == _digest(Config().to_json()):
-        return {}
-    marker = _marker(stored)
-    noted = marker.read_text(encoding="utf-8") if marker.exists() else None
-    for path in filter(None, (noted, config_path(None))):
-        with suppress(InputError):
-            own = load_config(path)
-            if _digest(own.to_json()) == _digest(stored):
-                return machine_part(own.to_json_with_keys())
-    return None if noted is None else {}
+def continued_config(stored: Config, options: Options) -> Config:
+    """A stored run's config with the caller's changes."""
+    trusted, source = if_trusted(stored), options.get("config")
+    if source is None and trusted is None:
+        config = new_config(options, stored.to_json())
+        if cast_roles(config).embedded:
+            return config
+        raise InputError(
+            "this run's providers and files were not set up on this machine; give your own with --config"
+        )
+    base = trusted.to_json_with_keys() if trusted else run_part(stored.to_json())
+    config = new_config(options, base, {"run": _own_to_the_run(stored, source)})
+    trust(config, [*_file_read(source), *noted_files(stored)])
+    return config
 
 
-def _digest(config: Json) -> str:
-    machine = machine_part(parse_config(config).to_json())
-    return hashlib.sha256(orjson.dumps(machine, option=orjson.OPT_SORT_KEYS)).hexdigest()
+def _file_read(source: object) -> list[Path]:
+    path = config_path(source) if isinstance(source, str | Path | None) else None
+    return [path] if path else []
 
 
-def _marker(config: Json) -> Path:
-    return user_state_path("poet-evolve") / "providers" / _digest(config)
+def _own_to_the_run(stored: Config, source: object) -> Json:
+    """In a whole config these are defaults for new runs. Only a dict or an override asks to change them."""
+    asked = source.get("run") if isinstance(source, Mapping) else None
+    return {
+        key: getattr(stored.run, key)
+        for key in ("cipai", "title", "seed", "rounds")
+        if not isinstance(asked, Mapping) or asked.get(key) is None
+    }

@@ -1,14 +1,15 @@
 """Running the nodes again on recorded replies, and comparing what comes out."""
 
+import os
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import replace
 from itertools import pairwise
 
 from ..nodes.context import Context, Session
 from ..state.base import Json
-from ..state.config import JudgeCacheSettings
-from ..state.errors import InputError, RunError
+from ..state.config import Config, JudgeCacheSettings
+from ..state.errors import InputError, PoetError
 from ..tools.settings import parse_config
 from ..tools.storage.compare import first_difference
 from ..tools.storage.runs import Link, Origin
@@ -34,42 +35,58 @@ class Replay:
             self.wanted = [runs.round_link(source, only_round)]
         if not source["rounds"]:
             raise InputError(f"run {source_id} has no finished round to replay")
-        kept = self._before(self.wanted[0])
-        origin = Origin("replay", source_id, only_round and only_round - 1)
-        runs.create(self._entry(self.wanted[0], kept and kept.id), runs.config(source_id), origin)
+        self.origin = Origin("replay", source_id, only_round and only_round - 1)
+        self.source_config = runs.config(source_id)
 
-    def events(self, session: Session) -> Generator[Json]:
-        runs = self.archive.runs
+    def events(self) -> Generator[Json]:
+        runs, first = self.archive.runs, self.wanted[0]
+        kept = self._before(first)
+        runs.create(self._entry(first, kept and kept.id), self.source_config, self.origin)
         starts = [index for index, link in enumerate(self.wanted) if index == 0 or link.kind == "setup"]
         for start, end in pairwise([*starts, len(self.wanted)]):
-            yield from self._stretch(self.wanted[start:end], session)
+            yield from self._stretch(self.wanted[start:end])
             if self.difference:
                 break
         run = runs.get(self.run_id)
         if run["status"] != "finished" and run["rounds"]:
             # No last judging was recorded for this point, so chat judges' earlier scores stand.
             state = runs.state(run["head"])
-            runs.update(self.run_id, entry=state | {"stop_reason": state["stop_reason"] or "fixed"})
-            yield from self.driver.events(self.run_id, self._context(self.wanted[-1], session, []), True)
+            entry = state | {
+                "run_id": self.run_id,
+                "poet": None,
+                "stop_reason": state["stop_reason"] or "fixed",
+            }
+            yield from self._drive(entry, self._config(self.wanted[-1])[0], [])
 
-    def _stretch(self, links: list[Link], session: Session) -> Iterator[Json]:
-        runs = self.archive.runs
-        runs.update(self.run_id, entry=self._entry(links[0], runs.get(self.run_id)["head"]))
-        expected = iter(links)
-        with closing(
-            self.driver.events(self.run_id, self._context(links[0], session, links), True)
-        ) as events:
+    def _drive(self, entry: Json, config: Config, links: list[Link]) -> Generator[Json]:
+        self.archive.runs.update(self.run_id, entry=entry)
+        script = {str(link.round) if link.kind == "round" else link.kind: link.id for link in links}
+        context = Context(config=config, session=Session(self.archive, script))
+        return self.driver.events(self.run_id, context, restart=True)
+
+    def _stretch(self, links: list[Link]) -> Iterator[Json]:
+        entry = self._entry(links[0], self.archive.runs.get(self.run_id)["head"])
+        (config, gone), waiting = self._config(links[0]), deque(links)
+        with closing(self._drive(entry, config, links)) as events:
             try:
                 for event in events:
                     yield event
+                    # A round replayed alone gets a setup that its original did not have.
                     if event["event"] == "setup" and links[0].kind != "setup":
                         continue
-                    link = next(expected)
-                    self.difference = self._compare(link, event)
-                    if self.difference or link == links[-1]:
-                        return
-            except RunError as error:
-                self.difference = f"{_name(next(expected))}: {error.__cause__ or error}"
+                    found = self._changed_record(waiting[0], event)
+                    if not found and not gone:
+                        found = self._changed_prompt(waiting[0])
+                    if found or len(waiting) == 1:
+                        break
+                    waiting.popleft()
+                else:
+                    found = "the replay ended before it"
+            except PoetError as error:
+                found = str(error.__cause__ or error)
+        if found:
+            missing = f" (the run used {', '.join(gone)}, which is gone)" if gone else ""
+            self.difference = f"{_name(waiting[0])}: {found}{missing}"
 
     def _entry(self, first: Link, head: int | None) -> Json:
         """The state from which `first` was made."""
@@ -84,29 +101,31 @@ class Replay:
         position = self.lineage.index(link)
         return self.lineage[position - 1] if position else None
 
-    def _context(self, first: Link, session: Session, links: list[Link]) -> Context:
-        setup = [link for link in self.lineage if link.kind == "setup" and link.id <= first.id][-1]
+    def _config(self, link: Link) -> tuple[Config, list[str]]:
+        """The config that `link` was made under, less the files that are gone, which it also names."""
+        setup = [other for other in self.lineage if other.kind == "setup" and other.id <= link.id][-1]
         config = parse_config(self.archive.runs.body(setup.id)["config"])
-        script = {str(link.round) if link.kind == "round" else link.kind: link.id for link in links}
-        return Context(
-            config=config.model_copy(update={"judge_cache": JudgeCacheSettings()}),
-            session=replace(session, script=script),
-        )
+        gone = [path for path in (config.prompts.dir, *config.kg.files) if path and not os.path.exists(path)]
+        config.judge_cache = JudgeCacheSettings()
+        config.kg.files = [path for path in config.kg.files if path not in gone]
+        if config.prompts.dir in gone:
+            config.prompts.dir = None
+        return config, gone
 
-    def _compare(self, link: Link, event: Json) -> str | None:
+    def _changed_record(self, link: Link, event: Json) -> str | None:
         if event["event"] != link.kind:
-            return f"{_name(link)}: the replay went on to a {event['event']} record instead"
+            return f"the replay went on to a {event['event']} record instead"
         old, new = (
             {key: value for key, value in body.items() if key not in _UNCOMPARED}
             for body in (self.archive.runs.body(link.id), event)
         )
-        head = self.archive.runs.get(self.run_id)["head"]
-        asked = {old.key: old.prompt_hash for old in self.archive.replies.claimed(link.id)}
-        changed = sorted(
-            new.key for new in self.archive.replies.claimed(head) if asked.get(new.key) != new.prompt_hash
-        )
-        found = first_difference(old, new) or (changed and f"the prompt of call {changed[0]} has changed")
-        return f"{_name(link)}: {found}" if found else None
+        return first_difference(old, new)
+
+    def _changed_prompt(self, link: Link) -> str | None:
+        replies, head = self.archive.replies, self.archive.runs.get(self.run_id)["head"]
+        asked = {old.key: old.prompt_hash for old in replies.claimed(link.id)}
+        changed = [new.key for new in replies.claimed(head) if asked.get(new.key) != new.prompt_hash]
+        return f"the prompt of call {min(changed)} has changed" if changed else None
 
 
 def _name(link: Link) -> str:

@@ -42,7 +42,7 @@ def _stored(node: Node) -> Node:
                 return node(state, runtime.override(context=context))
             except PoetError as error:
                 if run_id and archive().runs.get(run_id)["head"] == state["record"]:
-                    archive().runs.update(run_id, status="failed", error=str(error))
+                    archive().runs.fail(run_id, error)
                 raise
 
     return run

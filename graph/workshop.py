@@ -1,12 +1,12 @@
 """The graph on SQLite: start, resume, replay, branch and look at runs."""
 
 import asyncio
-import secrets
+import os
 import threading
-from collections.abc import Callable, Coroutine, Generator
-from contextlib import closing
+from collections.abc import Callable, Coroutine, Generator, Mapping
+from contextlib import AbstractContextManager, closing
 from contextvars import ContextVar
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar, Unpack
 
@@ -17,17 +17,18 @@ from ..state.config import Config
 from ..state.errors import InputError, RunError
 from ..state.memory import Memory
 from ..state.poem import StopReason
-from ..tools.memory import for_tune, read_memory
+from ..tools.memory import for_tune, memory_in, read_memory
 from ..tools.models.budget import Budget
 from ..tools.models.loop import interruptible
 from ..tools.settings import merged, parse_config
 from ..tools.storage import DEFAULT_OUT_DIR
 from ..tools.storage.archive import Archive
 from ..tools.storage.compare import compare_runs
+from ..tools.storage.database import FILE_NAME, folder_named
 from ..tools.storage.history import list_runs, show_round, show_run
 from ..tools.storage.poets import check_poet_name
 from ..tools.storage.runs import Origin, new_run_id
-from .amend import amended, with_room_after
+from .amend import amended, for_branch, refuse_spent, resumed
 from .driver import Driver
 from .options import Options, continued_config, new_config, remember_machine
 from .replay import Replay
@@ -35,7 +36,7 @@ from .wiring import in_thread
 
 P = ParamSpec("P")
 T = TypeVar("T")
-MemorySource = Memory | str | Path
+MemorySource = Memory | Mapping[str, Any] | str | Path
 
 _cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
 
@@ -49,6 +50,8 @@ class RunResult(Record):
     rounds: int
     stop_reason: StopReason | None
     best: Json | None
+    flaw: str | None = None
+    """Why `best` is not a poem to use, if no round gave a conforming and original one."""
     memory: Memory
     models: Json
     usage: Json
@@ -87,10 +90,20 @@ class Workshop:
         on_event: Callable[[Json], object] | None = None,
         budget: Budget | None = None,
     ) -> None:
-        self.archive = Archive(out_dir)
         self.on_event = on_event
         self.budget = budget
-        self._driver = Driver(self.archive)
+        self._out_dir = folder_named(out_dir)
+        self._opening = threading.Lock()
+        self._archive: Archive | None = None
+        self._stored()  # A database that cannot be read is refused at once.
+
+    @property
+    def archive(self) -> Archive:
+        """Made on first use, so that a mistaken call leaves no folder behind."""
+        with self._opening:
+            if self._archive is None:
+                self._archive = Archive(self._out_dir, create=not self._has_database())
+            return self._archive
 
     def run(
         self,
@@ -106,40 +119,43 @@ class Workshop:
         asked = {key: value for key, value in {"cipai": cipai, "title": title}.items() if value is not None}
         config = settled(parse_config(merged(new_config(options).to_json_with_keys(), {"run": asked})))
         poet = None if poet is None else check_poet_name(poet)
-        start = _loaded(memory) or (
-            Memory.model_validate(self.archive.poets.memory(poet) or {}) if poet else None
-        )
+        start = _loaded(memory)
+        if poet and start is None:
+            start = Memory.model_validate(self._stored().poets.memory(poet) or {})
         entry = first_state(new_run_id() if run_id is None else run_id, config, ready_roles(config), start)
-        return self._begin(entry | {"poet": poet}, config, Origin(), options)
+        remember_machine(config, options)
+        return self._begin(entry | {"poet": poet}, config, Origin())
 
     def resume(self, run_id: str, **options: Unpack[Options]) -> RunResult:
         """Go on with a run that was cut. A finished run is only exported again."""
+        self._stored().runs.get(run_id)
         runs = self.archive.runs
-        runs.get(run_id)
+        self.archive.database.require_writable()
         with self.archive.driving(run_id):
-            run, stored = runs.get(run_id), runs.config(run_id)
+            run = runs.get(run_id)
             self.archive.folder(run_id).refresh(force=True)
-            if run["status"] != "finished":
-                if run["kind"] == "replay":
-                    raise InputError(f"run {run_id} is a replay: replay {run['parent']} again instead")
-                config = settled(continued_config(stored, options))
-                roles = ready_roles(config)
-                remember_machine(config, options)
-                changed = config.to_json() != parse_config(stored).to_json()
-                if changed:
-                    state = runs.entry(run_id) or runs.state(run["head"]) | {"run_id": run_id}
-                    entry = amended(state, config, roles)
-                    entry["stop_reason"] = entry["stop_reason"] or state["stop_reason"]
+            if run["status"] == "finished":
+                if any(options.get(key) for key in ("overrides", "model", "rounds", "seed")):
+                    last = run["rounds"]
+                    raise InputError(
+                        f"run {run_id} has finished: go on with `branch {run_id} --round {last}`"
+                    )
+            elif run["kind"] == "replay":
+                raise InputError(f"run {run_id} is a replay: replay {run['parent']} again instead")
+            else:
+                config = settled(continued_config(parse_config(runs.config(run_id)), options))
+                if entry := resumed(self.archive, run, config, ready_roles(config)):
                     runs.update(run_id, config=config.to_json(), entry=entry)
-                self._follow(self._driver.events(run_id, self._context(config), restart=changed))
+                self._follow(self._driver.events(run_id, self._context(config), restart=bool(entry)))
         return self._result(run_id)
 
     def replay(self, run_id: str, round: int | None = None, *, new_id: str | None = None) -> RunResult:
         """Run the nodes again on the recorded replies, into a new run. It needs no key and no network."""
         new_id = new_run_id() if new_id is None else new_id
-        with self.archive.driving(new_id):
-            replay = Replay(self._driver, run_id, new_id, round)
-            self._follow(replay.events(Session(self.archive)))
+        self._stored().runs.get(run_id)
+        replay = Replay(self._driver, run_id, new_id, round)
+        with self._new_run(new_id):
+            self._follow(replay.events())
         return self._result(new_id).model_copy(update={"difference": replay.difference})
 
     def branch(
@@ -156,29 +172,37 @@ class Workshop:
 
         The new rounds teach a lasting poet only if `poet` names one.
         """
-        runs = self.archive.runs
+        runs = self._stored().runs
         parent = runs.get(run_id)
-        state = runs.state(runs.round_link(parent, round).id)
-        inherited = with_room_after(parse_config(merged(runs.config(run_id), state["settings"])), round)
-        options["overrides"] = [f"run.seed={secrets.randbits(32)}", *options.get("overrides", ())]
-        config = settled(continued_config(inherited.to_json(), options))
+        last_kept = runs.round_link(parent, round)
+        # If the parent was itself changed just after that round, the change is kept too.
+        links = [
+            link for link in runs.lineage(parent["head"]) if link.round == round and link.kind != "final"
+        ]
+        state = runs.state(links[-1].id)
+        inherited = parse_config(merged(runs.config(run_id), runs.latest_state(parent)["settings"]))
+        config = settled(continued_config(for_branch(inherited, round), options))
         entry = amended(state, config, ready_roles(config))
+        if round:
+            refuse_spent(state, entry, config, runs.body(last_kept.id)["round"]["usage"])
         entry |= {
             "run_id": new_run_id() if new_id is None else new_id,
             "poet": None if poet is None else check_poet_name(poet),
         }
         if edited := _loaded(memory):
-            entry["memory"] = for_tune(edited, parent["cipai"]).to_json()
-        return self._begin(entry, config, Origin("branch", run_id, round), options)
+            version = max(edited.version, state["memory"]["version"])
+            entry["memory"] = for_tune(edited, parent["cipai"]).to_json() | {"version": version}
+        return self._begin(entry, config, Origin("branch", run_id, round))
 
     def runs(self) -> list[Json]:
-        return list_runs(self.archive)
+        return list_runs(self._stored())
 
     def show(self, run_id: str, round: int | None = None) -> Json:
-        return show_run(self.archive, run_id) if round is None else show_round(self.archive, run_id, round)
+        archive = self._stored()
+        return show_run(archive, run_id) if round is None else show_round(archive, run_id, round)
 
     def diff(self, first_id: str, second_id: str) -> Json:
-        return compare_runs(self.archive.runs, first_id, second_id)
+        return compare_runs(self._stored().runs, first_id, second_id)
 
     arun = _awaitable(run)
     aresume = _awaitable(resume)
@@ -189,7 +213,8 @@ class Workshop:
     adiff = _awaitable(diff)
 
     def close(self) -> None:
-        self.archive.close()
+        if self._archive:
+            self._archive.close()
 
     def __enter__(self) -> Self:
         return self
@@ -197,11 +222,26 @@ class Workshop:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _begin(self, entry: Json, config: Config, origin: Origin, options: Options) -> RunResult:
+    @cached_property
+    def _driver(self) -> Driver:
+        return Driver(self.archive)
+
+    def _has_database(self) -> bool:
+        return os.path.exists(self._out_dir / FILE_NAME)
+
+    def _stored(self) -> Archive:
+        """For reading, which makes no file."""
+        return self.archive if self._has_database() else Archive(self._out_dir, create=False)
+
+    def _new_run(self, run_id: str) -> AbstractContextManager[None]:
+        self._stored().runs.refuse_taken(run_id)
+        self.archive.database.require_writable()
+        return self.archive.driving(run_id)
+
+    def _begin(self, entry: Json, config: Config, origin: Origin) -> RunResult:
         run_id = entry["run_id"]
-        with self.archive.driving(run_id):
+        with self._new_run(run_id):
             self.archive.runs.create(entry, config.to_json(), origin)
-            remember_machine(config, options)
             self._follow(self._driver.events(run_id, self._context(config)))
         return self._result(run_id)
 
@@ -222,4 +262,6 @@ class Workshop:
 
 
 def _loaded(memory: MemorySource | None) -> Memory | None:
+    if isinstance(memory, Mapping):
+        return memory_in(dict(memory), "memory")
     return read_memory(memory) if isinstance(memory, str | Path) else memory

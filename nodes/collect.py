@@ -15,10 +15,15 @@ def collect(state: State, runtime: Runtime[Context]) -> Json:
     candidates: list[Json] = []
     for draft in drafts:
         if "error" not in draft:
-            twins = (poem["id"] for poem in (*earlier, *candidates) if near_copy(draft["text"], poem["text"]))
+            twins = (poem["id"] for poem in (*earlier, *candidates) if _repeats(draft, poem))
             candidates.append(draft | {"near_copy_of": next(twins, None)})
     if not candidates:
         step = Step(state, runtime)
         message = f"the poet wrote nothing in round {step.round}: {drafts[0]['error']}"
         return step.end_early(f"{step.round}/*", message)
     return {"candidates": candidates}
+
+
+def _repeats(draft: Json, earlier: Json) -> bool:
+    """A conforming version of a faulty poem is a gain, and must not lose to it."""
+    return draft["conforms"] <= earlier["conforms"] and near_copy(draft["text"], earlier["text"])

@@ -40,6 +40,8 @@ class Context:
     session: SkipJsonSchema[InstanceOf[Session] | None] = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.settings, dict):
+            raise InputError('the settings must be sections of the config, such as {"run": {"k": 5}}')
         for name, kind in (("config", Config), ("roles", Cast), ("session", Session)):
             if not isinstance(getattr(self, name), kind | None):
                 raise InputError(

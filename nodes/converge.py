@@ -16,7 +16,7 @@ from ..state.verdict import Ballot
 from ..tools.judging import agreement, margin, tally
 from ..tools.memory import merge_lessons
 from ..tools.originality import variety
-from ..tools.progress import advance
+from ..tools.progress import advance, out_of_budget
 from .context import Context
 from .judge import plan, poll
 from .record import close_stage
@@ -35,15 +35,17 @@ def converge(state: State, runtime: Runtime[Context]) -> Json:
         champion,
         state["margin"],
         partial(_rejudge, step, champion, count(1)),
-        _out_of_budget(step),
+        out_of_budget(step.config.convergence, step.run_usage(), step.stage_usage()),
     )
+    memory = step.brief.memory.to_json()
     body = {
         "round": _round_row(step, selected, champion),
-        "snapshot": {"round": step.round, **(state["snapshot"] or {}), "memory": state["memory"]},
+        "snapshot": {"round": step.round, **(state["snapshot"] or {}), "memory": memory},
         "trace": event.to_json(),
     }
     update = {
         "round": step.round,
+        "memory": memory,
         "progress": progress.to_json(),
         "last_poem": LastPoem.model_validate(dict(selected)).to_json(),
         "stop_reason": None if event.verdict == "continue" else event.verdict,
@@ -67,16 +69,6 @@ def _round_row(step: Step, selected: Candidate, champion: Candidate) -> Json:
         "failed_drafts": [draft["error"] for _, draft in drafts if "error" in draft],
         "usage": step.stage_usage().to_json(),
     }
-
-
-def _out_of_budget(step: Step) -> bool:
-    """Whether another round like this one would pass a cap."""
-    caps, last, total = step.config.convergence, step.stage_usage(), step.run_usage()
-    return bool(
-        last.refused
-        or (caps.max_tokens and total.tokens + last.tokens > caps.max_tokens)
-        or (caps.max_cost and (total.cost or 0) + (last.cost or 0) > caps.max_cost)
-    )
 
 
 def _rejudge(

@@ -1,13 +1,15 @@
 """Turn the round's evidence into lessons. The editor proposes; code applies."""
 
 from langgraph.runtime import Runtime
+from pydantic import ValidationError
 
 from ..state.base import Json
-from ..state.errors import ModelError, ReplyError
+from ..state.errors import InputError, ModelError, ReplyError
 from ..state.memory import Patch
 from ..state.poem import Evidence
 from ..state.run import State
 from ..tools.memory import apply_patch, fallback_patch
+from ..tools.settings import explain
 from .context import Context
 from .step import Step
 
@@ -18,7 +20,7 @@ def patch_memory(state: State, runtime: Runtime[Context]) -> Json:
     evidence = Evidence(round=step.round, candidates=step.candidates, selected=state["selected"] or "")
     source, raw, error = step.roles.editor.name, "", None
     if (own := state.get("patch")) is not None:
-        source, patch = "user", Patch.model_validate(own)
+        source, patch = "user", _own_patch(own)
     elif settings.frozen:
         source, patch = "frozen", Patch()
     else:
@@ -40,3 +42,10 @@ def patch_memory(state: State, runtime: Runtime[Context]) -> Json:
         "rejected": [rejection.to_json() for rejection in rejected],
     }
     return {"memory": memory.to_json(), "snapshot": snapshot, **step.spent("memory")}
+
+
+def _own_patch(data: object) -> Patch:
+    try:
+        return Patch.model_validate(data, extra="forbid")
+    except ValidationError as error:
+        raise InputError(explain(error, Patch, "patch")) from None

@@ -25,7 +25,7 @@ def select(state: State, runtime: Runtime[Context]) -> Json:
     ballots = [
         Ballot.model_validate(state["ballots"][number]) for number in sorted(state["ballots"], key=int)
     ]
-    choice = state.get("choice")
+    choice = str(state.get("choice") or "").strip()
     if choice and choice not in [candidate.id for candidate in candidates]:
         own = _own_poem(step, choice)
         candidates, choice = [*candidates, own], own.id
@@ -40,7 +40,7 @@ def select(state: State, runtime: Runtime[Context]) -> Json:
         return step.end_early(f"{step.round}/judge/*", f"every judge failed in round {step.round}: {cause}")
 
     turn = step.call(step.round, "select").seed
-    selected = next(poem for poem in ranked(scored, turn) if choice in (None, "", poem.id))
+    selected = next(poem for poem in ranked(scored, turn) if choice in ("", poem.id))
     former = rival[0] if rival else champion
     # A champion whom the judges missed this time defends with its earlier scores.
     defender = former if former and former.selection_score is not None else champion
@@ -64,9 +64,10 @@ def _top(earlier: list[Json], scored: list[Candidate]) -> list[Json]:
 
 
 def _own_poem(step: Step, text: str) -> Candidate:
-    if not hanzi(text):
+    cipai = step.state["cipai"]
+    form = form_of(text, cipai, step.config.run.rhyme_book)
+    if not form.structure_ok:
         ids = ", ".join(candidate.id for candidate in step.candidates)
-        raise InputError(f"the choice must be a poem, or one of {ids}")
-    form = form_of(text, step.state["cipai"], step.config.run.rhyme_book)
+        raise InputError(f"the choice must be one of {ids}, or a poem with the line lengths of {cipai}")
     number = step.config.run.k + 1
     return as_candidate(step, number, form, model="user", draft=form, copied=copied_runs(form.text))

@@ -4,16 +4,19 @@ from functools import cached_property, lru_cache
 from typing import NoReturn
 
 from langgraph.runtime import Runtime
+from pydantic import ValidationError
 
 from ..state.base import Json
 from ..state.brief import Brief
 from ..state.call import Usage
 from ..state.config import Config
 from ..state.errors import RunError
+from ..state.memory import Memory
 from ..state.poem import Candidate
 from ..state.run import State
 from ..state.scope import machine_part, run_part
 from ..tools.ledger import Ledger, usage_of
+from ..tools.memory import memory_in
 from ..tools.models.budget import Budget
 from ..tools.models.cast import Cast, cast_roles
 from ..tools.roles import Call
@@ -29,6 +32,14 @@ def ambient_config(run_id: str) -> Config:
 
 def on_machine(machine: Config, settings: Json) -> Config:
     return parse_config(merged(run_part(settings), machine_part(machine.to_json_with_keys())))
+
+
+def _memory(data: Json) -> Memory:
+    try:
+        return Memory.model_validate(data, extra="forbid")
+    except ValidationError:
+        # A person edited it at an interrupt, so it is read as a memory file is.
+        return memory_in({"memory": data}, "the state's memory")
 
 
 @lru_cache(maxsize=4096)
@@ -63,7 +74,8 @@ class Step:
         state = self.state
         return Brief.model_validate(
             {
-                **{key: state.get(key) for key in ("cipai", "title", "intention", "memory")},
+                **{key: state.get(key) for key in ("cipai", "title", "intention")},
+                "memory": _memory(state["memory"]),
                 "last_poem": state["last_poem"] if self.config.last_round_poem.enabled else None,
                 "rhyme_book": self.config.run.rhyme_book,
                 "allusions": (state["pool"] or {}).get("allusions", []),

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from .base import Json, Record
-from .limits import MAX_DRAFTS, MAX_ROUNDS
+from .limits import MAX_CONFIG_BYTES, MAX_DRAFTS, MAX_ROUNDS
 
 RhymeBookName = Literal["cilin", "pingshui", "xinyun", "tongyun"]
 Dimension = Literal["informativeness", "aesthetic", "structure", "tonal", "rhyme"]
@@ -63,7 +63,12 @@ VariableName = Annotated[str, AfterValidator(_variable_name)]
 
 class Section(Record):
     model_config = ConfigDict(
-        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, hide_input_in_errors=True
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        hide_input_in_errors=True,
+        # With any limit set, pydantic also refuses half of a surrogate pair, which no file can hold.
+        str_max_length=MAX_CONFIG_BYTES,
     )
 
     @model_validator(mode="before")

@@ -15,6 +15,10 @@ class RunError(PoetError):
     """A run could not go on. What it finished is kept."""
 
 
+class StorageError(RunError):
+    """The database is damaged, full or read-only."""
+
+
 class ReplyError(PoetError):
     """A model answered, but still broke its role's rules after being sent back."""
 

@@ -6,3 +6,5 @@ MAX_DRAFTS = 32
 MAX_ROUNDS = 1_000
 MAX_REPLY_BYTES = 1 << 20
 MAX_CONFIG_BYTES = 1 << 20
+# A lasting poet keeps full lists for each tune that it has written to.
+MAX_MEMORY_BYTES = 32 << 20

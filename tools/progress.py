@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ..state.config import Config
+from ..state.call import Usage
+from ..state.config import Config, ConvergenceSettings
 from ..state.poem import Candidate, StopReason
 from ..state.trace import Champion, Progress, TraceEvent
 from .selection import is_sound
@@ -30,6 +31,15 @@ def dimensions(candidate: Candidate) -> dict[str, float]:
         "rhyme": 10 * candidate.draft.rhyme_score,
     }
     return {name: round(score, 4) for name, score in scores.items() if score is not None}
+
+
+def out_of_budget(caps: ConvergenceSettings, total: Usage, last: Usage) -> bool:
+    """Whether another round like the last would pass a cap."""
+    return bool(
+        last.refused
+        or (caps.max_tokens and total.tokens + last.tokens > caps.max_tokens)
+        or (caps.max_cost and (total.cost or 0) + (last.cost or 0) > caps.max_cost)
+    )
 
 
 def advance(

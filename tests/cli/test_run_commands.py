@@ -36,6 +36,9 @@ def test_a_key_in_dotenv_and_a_model_name_use_the_vendor_unless_mocked():
         (("--title", "　"), "title is empty"),
         (("--title", "\u200b"), "title is empty"),
         (("--title", "雪" * 201), "200"),
+        (("--title", "雪\udcff"), "not text"),
+        (("--cipai", "\udcff"), "run.cipai holds bytes"),
+        (("--model", "\udcff"), "not text"),
         (("--rounds", 1001), "1000"),
         (("--rounds", 0), "run.rounds"),
         (("--set", "run.k=33"), "32"),
@@ -55,7 +58,7 @@ def test_a_mistake_gets_one_line_and_makes_no_run(arguments, message):
     result = cli(*RUN, *arguments)
     assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
     assert message in result.stderr.replace("1,000", "1000")
-    assert cli_json("runs") == []
+    assert cli_json("runs") == [] and not Path("results").exists()
 
 
 def test_text_cannot_steer_the_terminal():
@@ -80,10 +83,11 @@ def test_branch_replay_runs_show_and_diff():
     assert "They part at round 2." in difference and "run.k: 3 in A, 2 in B" in difference
 
 
-@pytest.mark.parametrize("command", [("show", "x"), ("resume", "x"), ("replay", "x"), ("diff", "x", "y")])
+@pytest.mark.parametrize("command", ["show x", "resume x", "replay x", "diff x y", "branch x --round 1"])
 def test_an_unknown_run(command):
-    result = cli(*command)
+    result = cli(*command.split())
     assert result.exit_code == 2 and "there is no run x" in result.stderr
+    assert not Path("results").exists()
 
 
 def test_a_file_that_is_no_database_is_left_alone():

@@ -85,6 +85,37 @@ def test_a_person_puts_in_a_poem_which_is_checked_and_judged():
     assert chosen["aesthetic"] is not None
 
 
+@pytest.mark.parametrize(
+    ("node", "update", "message"),
+    [
+        ("select", {"choice": "r1c9"}, "one of r1c1, r1c2, r1c3"),
+        ("select", {"choice": 2}, "one of r1c1"),
+        ("select", {"choice": "第二首"}, "line lengths of 浣溪沙"),
+        ("patch_memory", {"patch": {"add_inspiration": ["留白"]}}, "did you mean add_inspirations"),
+        ("patch_memory", {"patch": {"add_inspirations": "留白"}}, "patch.add_inspirations should be a list"),
+        ("patch_memory", {"patch": "留白"}, "patch should be"),
+        ("patch_memory", {"memory": {"inspiration": ["留白"]}}, "unknown key 'inspiration'"),
+        ("patch_memory", {"memory": None}, "expected a memory"),
+    ],
+)
+def test_a_persons_mistake_is_named_and_can_be_mended(node, update, message):
+    saved = build_graph(InMemorySaver())
+    saved.invoke(ASKED | {"rounds": 1}, THREAD, interrupt_before=[node])
+    before = saved.get_state(THREAD).values
+    saved.update_state(THREAD, update)
+    with pytest.raises(InputError, match=message):
+        saved.invoke(None, THREAD)
+    saved.update_state(THREAD, {key: before[key] for key in update})
+    assert saved.invoke(None, THREAD)["best"]["conforms"]
+
+
+def test_a_person_writes_the_memory_in_plain_strings():
+    memory = interrupted("patch_memory", {"memory": {"avoid_patterns": ["不写「斜阳」"]}})["snapshot"][
+        "memory"
+    ]
+    assert memory["avoid_patterns"][0]["text"] == "不写「斜阳」"
+
+
 def test_a_person_writes_the_patch():
     snapshot = interrupted("patch_memory", {"patch": {"add_inspirations": ["结句以景收束，留有余味"]}})[
         "snapshot"

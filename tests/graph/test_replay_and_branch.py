@@ -1,11 +1,12 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from poet_evolve.state.errors import InputError
-from support.runs import TITLE, TUNE, outcome, read, rows
-from support.vendor import PASSING, LoopbackVendor
+from poet_evolve.state.errors import InputError, RunError
+from support.runs import SHORT, TITLE, TUNE, outcome, read, rows
+from support.vendor import KEY, PASSING, LoopbackVendor
 
 
 @pytest.fixture
@@ -105,3 +106,69 @@ def test_a_meaningless_branch_is_refused(workshop, parent, round_kept, options, 
     with pytest.raises(InputError, match=message):
         workshop.branch("parent", round_kept, **options)
     assert len(workshop.runs()) == 1
+
+
+def test_a_partial_config_keeps_the_parents_providers(workshop, vendor):
+    Path("c.json").write_text(json.dumps(vendor.config()))
+    workshop.run(SHORT, '"雪"\x7f😀', rounds=1, run_id="r", config="c.json")
+    Path("change.yaml").write_text("run: {k: 2}")
+    for config in ("change.yaml", {"run": {"k": 2}}):
+        last = rows(workshop.branch("r", 1, config=config).run_dir)[-1]
+        assert [poem["model"] for poem in last["candidates"]] == ["loopback"] * 2
+    assert {request.key for request in vendor.requests} == {KEY}
+
+
+def test_a_dict_sets_the_seed_and_rounds_but_not_the_tune(workshop, parent):
+    branch = workshop.branch("parent", 1, config={"run": {"seed": 9, "rounds": 1}})
+    assert (branch.seed, branch.rounds) == (9, 1)
+    with pytest.raises(InputError, match="cannot change"):
+        workshop.branch("parent", 1, config={"run": {"cipai": "如梦令"}})
+
+
+def test_a_branch_of_a_branch_inherits_its_changes(workshop):
+    workshop.run(SHORT, TITLE, rounds=1, run_id="r")
+    changes = {"overrides": ["run.k=2"], "memory": {"avoid_patterns": ["不写「斜阳」"]}}
+    child = workshop.branch("r", 1, new_id="child", **changes)
+    assert child.memory.version == 2
+    again = workshop.branch("child", 1, seed=child.seed)
+    assert outcome(again.run_dir) == outcome(child.run_dir)
+    assert workshop.replay(again.run_id).difference is None
+    assert len(rows(workshop.branch("child", 0, rounds=1).run_dir)[0]["candidates"]) == 2
+
+
+def test_another_profile_swaps_the_first_lessons_and_keeps_the_users(workshop):
+    workshop.run(SHORT, TITLE, rounds=1, run_id="r", memory={"avoid_patterns": ["不写「斜阳」"]})
+    memory = read(workshop.branch("r", 0, overrides=["prompts.profile=v1"]).run_dir, "memory_init.json")
+    assert [entry["text"] for entry in memory["avoid_patterns"] + memory["inspirations"]] == ["不写「斜阳」"]
+
+
+def test_a_branch_with_nothing_left_to_spend_is_refused(workshop, vendor):
+    result = workshop.run(SHORT, TITLE, rounds=1, run_id="r", config=vendor.config())
+    spent = result.usage["input_tokens"] + result.usage["output_tokens"]
+    with pytest.raises(InputError, match=r"raise convergence\.max_tokens"):
+        workshop.branch("r", 1, config={"convergence": {"max_tokens": spent}})
+    assert workshop.branch("r", 1, config={"convergence": {"max_tokens": 9 * spent}}).rounds == 2
+
+
+def test_replay_goes_on_without_the_prompt_folder_and_allusion_file(workshop, vendor):
+    Path("prompts").mkdir()
+    Path("prompts/poet.v2.jinja").write_text('{% include "shipped/poet.v2.jinja" %}\n务求清空。', "utf-8")
+    Path("own.yaml").write_text("程门立雪: {forms: [立雪], source: 宋史, meaning: 尊师}", "utf-8")
+    config = vendor.config(prompts={"dir": "prompts"}, kg={"files": ["own.yaml"]})
+    original = workshop.run(SHORT, TITLE, rounds=1, seed=1, run_id="r", config=config)
+    shutil.rmtree("prompts")
+    Path("own.yaml").unlink()
+    replayed = workshop.replay("r")
+    assert replayed.difference is None and outcome(replayed.run_dir) == outcome(original.run_dir)
+
+
+def test_replay_of_an_unfinished_run_covers_its_finished_rounds(workshop, vendor):
+    def outage(event):
+        if event["event"] == "round":
+            vendor.faults = lambda request: "401"
+
+    workshop.on_event = outage
+    with pytest.raises(RunError):
+        workshop.run(SHORT, TITLE, rounds=3, run_id="r", config=vendor.config())
+    replayed = workshop.replay("r")
+    assert replayed.difference is None and rows(replayed.run_dir) == rows("out/r")

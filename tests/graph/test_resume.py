@@ -13,7 +13,9 @@ import zstandard
 
 from poet_evolve.graph.checkpoints import Serializer
 from poet_evolve.state.errors import InputError, RunError
-from support.runs import TITLE, TUNE, outcome, rows
+from poet_evolve.tools.storage.folder import RunFolder
+from support.runs import SHORT, TITLE, TUNE, outcome, read, rows
+from support.vendor import KEY
 
 NO_RETRIES = {"loopback": {"max_retries": 0}}
 
@@ -107,8 +109,92 @@ def test_somebody_elses_providers_are_not_called(workshop, vendor, tmp_path):
     for go_on in (lambda: workshop.resume("r"), lambda: workshop.branch("r", 0)):
         with pytest.raises(InputError, match="--config"):
             go_on()
+    assert workshop.branch("r", 0, mock=True, new_id="mocked").models["poet"] == "embedded"
+    for go_on in (lambda: workshop.resume("r"), lambda: workshop.branch("mocked", 0, model="m")):
+        with pytest.raises(InputError, match="--config"):
+            go_on()
     assert len(vendor.requests) == asked
-    assert workshop.branch("r", 0, mock=True).models["poet"] == "embedded"
+
+
+def test_a_typed_key_is_found_from_another_folder_and_after_a_change(workshop, vendor, monkeypatch):
+    stopped_by_a_wrong_judge(workshop, vendor)
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    with pytest.raises(RunError, match="typo"):
+        workshop.resume("r", overrides=["providers.loopback.timeout=90"])
+    workshop.resume("r", overrides=["llm.judge.model=right"])
+    assert {request.key for request in vendor.requests} == {KEY}
+
+
+def test_a_typed_key_does_not_follow_a_provider_to_another_address(workshop, vendor):
+    stopped_by_a_wrong_judge(workshop, vendor)
+    asked, moved = len(vendor.requests), {"loopback": {"base_url": vendor.url}}
+    workshop.resume("r", config={"providers": moved, "llm": {"judge": {"model": "right"}}})
+    assert vendor.requests[asked:] and KEY not in {request.key for request in vendor.requests[asked:]}
+
+
+@pytest.mark.parametrize("defaults", [{"seed": None, "rounds": None}, {"seed": 1, "rounds": 3}])
+def test_a_config_file_does_not_undo_the_runs_own_seed_and_rounds(workshop, vendor, defaults):
+    Path("c.json").write_text(json.dumps(vendor.config(providers=NO_RETRIES, run=defaults)))
+    vendor.faults = lambda request: "503" if request.role == "rank" else None
+    with pytest.raises(RunError):
+        workshop.run(SHORT, TITLE, rounds=1, seed=7, run_id="r", config="c.json")
+    drafts = sum(request.role == "poet" for request in vendor.requests)
+    vendor.faults = []
+    result = workshop.resume("r", config="c.json")
+    assert (result.seed, result.rounds, result.stop_reason) == (7, 1, "fixed")
+    assert sum(request.role == "poet" for request in vendor.requests) == drafts
+
+
+@pytest.mark.parametrize(
+    ("down", "source"), [(("intention", "poet"), "model"), (("intention", "rank"), "fallback")]
+)
+def test_a_lost_intention_is_asked_for_again_unless_drafts_rest_on_it(workshop, vendor, down, source):
+    vendor.faults = lambda request: "503" if request.role in down else None
+    config = vendor.config(providers=NO_RETRIES)
+    with pytest.raises(RunError):
+        workshop.run(SHORT, TITLE, rounds=1, run_id="r", config=config)
+    vendor.faults = []
+    result = workshop.resume("r", config=config)
+    assert read(result.run_dir, "intention.json")["source"] == source
+    assert workshop.replay("r").difference is None
+
+
+def test_a_failed_last_export_does_not_reopen_the_run(workshop, vendor, monkeypatch):
+    refresh = RunFolder.refresh
+
+    def full_at_the_end(folder):
+        if workshop.archive.runs.get("r")["status"] == "finished":
+            raise OSError("No space left on device")
+        return refresh(folder)
+
+    with monkeypatch.context() as patch, pytest.raises(RunError, match="No space"):
+        patch.setattr(RunFolder, "refresh", full_at_the_end)
+        workshop.run(SHORT, TITLE, rounds=1, run_id="r", config=vendor.config())
+    asked = len(vendor.requests)
+    assert read(workshop.resume("r", config=vendor.config()).run_dir, "best.json")["final"]
+    assert len(vendor.requests) == asked
+
+
+def test_damaged_checkpoints_cost_nothing_but_the_round_under_way(workshop):
+    def cut(event):
+        if event["event"] == "round":
+            raise KeyboardInterrupt
+
+    whole = outcome(workshop.run(SHORT, TITLE, rounds=2, seed=1).run_dir)
+    workshop.on_event = cut
+    with pytest.raises(KeyboardInterrupt):
+        workshop.run(SHORT, TITLE, rounds=2, seed=1, run_id="r")
+    workshop.on_event = None
+    with workshop.archive.database.transaction() as connection:
+        connection.execute("UPDATE checkpoints SET checkpoint = x'00ff'")
+    assert outcome(workshop.resume("r").run_dir) == whole
+
+
+def test_a_change_to_a_finished_run_is_not_silently_ignored(workshop):
+    workshop.run(SHORT, TITLE, rounds=1, run_id="r")
+    with pytest.raises(InputError, match="branch r --round 1"):
+        workshop.resume("r", rounds=3)
 
 
 def test_a_checkpoint_cannot_name_code_to_run(tmp_path):

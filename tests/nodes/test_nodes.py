@@ -164,6 +164,13 @@ def test_collect_keeps_the_drafts_that_came_and_flags_a_twin():
     assert found == [("r1c1", None), ("r1c10", "r1c1")]
 
 
+def test_collect_does_not_flag_the_conforming_version_of_a_faulty_poem():
+    state = started()
+    poem = write(state | {"number": 1}, EMBEDDED)["drafts"]["1"]
+    state["drafts"] = {"1": poem | {"conforms": False}, "2": poem | {"id": "r1c2"}}
+    assert [poem["near_copy_of"] for poem in collect(state, EMBEDDED)["candidates"]] == [None, None]
+
+
 def test_collect_stops_the_run_when_no_draft_came():
     with pytest.raises(RunError, match="wrote nothing in round 1: down"):
         collect(started() | {"drafts": {"1": {"error": "down"}}}, EMBEDDED)

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from poet_evolve.cli.main import main
 
 TUNE, TITLE = "浣溪沙", "雪夜访友"
+SHORT = "十六字令"
 ROW_FILES = ("rounds.jsonl", "memory_snapshots.jsonl", "trace.jsonl")
 
 

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from ...state.base import Json
 from ...state.errors import InputError
+from ...state.limits import MAX_MEMORY_BYTES
 from ...state.memory import GENERAL, LIST_NAMES, Entry, ListName, Memory
 from ..prosody import resolve_tune
 from ..settings import read_mapping
@@ -17,11 +18,14 @@ from .wording import bare
 
 def read_memory(path: str | Path) -> Memory:
     """JSON or YAML: a memory, or anything that holds one under `memory`. An entry may be a plain string."""
-    data = read_mapping(path)
+    return memory_in(read_mapping(path, MAX_MEMORY_BYTES), path)
+
+
+def memory_in(data: Json, source: str | Path) -> Memory:
     try:
         return parse_memory(_unwrapped(data))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{source}: {error}") from error
 
 
 def _unwrapped(data: Json) -> Any:

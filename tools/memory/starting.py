@@ -11,6 +11,8 @@ from .entries import cap, for_tune, new_entry, rebuilt, surplus, twin_of, withou
 
 Lesson = tuple[ListName, str]
 
+FIRST_LESSON = "词牌常识"
+
 # The customary bounds, in characters.
 MAX_SHORT, MAX_MIDDLE = 58, 90
 
@@ -54,10 +56,18 @@ def cold_start(cipai: str, config: Config, start: Memory | None = None) -> Memor
     def filled(name: ListName) -> list[Entry]:
         room = cap(config.memory_settings, name)
         entries = without(known.entries(name), surplus(known.entries(name), room))
-        first = [new_entry(name, text, cipai, evidence="词牌常识") for kind, text in lessons if kind == name]
+        first = [
+            new_entry(name, text, cipai, evidence=FIRST_LESSON) for kind, text in lessons if kind == name
+        ]
         return [entry for entry in first if not twin_of(entry, entries)][: room - len(entries)] + entries
 
     return rebuilt(known.version, filled)
+
+
+def without_first_lessons(memory: Memory) -> Memory:
+    return rebuilt(
+        memory.version, lambda name: [e for e in memory.entries(name) if e.evidence != FIRST_LESSON]
+    )
 
 
 def length_kind(template: Template) -> str:

@@ -53,13 +53,15 @@ def _anchor_paths(data: Json, folder: Path) -> None:
             settings[key] = anchored(settings[key])
 
 
+def layered(base: Json, layer: Json) -> Json:
+    """Providers are replaced and not merged, or one layer's key could go to another layer's address."""
+    return merged(base | {"providers": {}} if layer.get("providers") else base, layer)
+
+
 def _with_file(data: Json, path: Path) -> Json:
     layer = _unshared(read_mapping(path))
     _anchor_paths(layer, path.parent)
-    result = merged(data, layer)
-    # A provider is replaced whole, or one layer's key could go to another layer's address.
-    _mapping_at(result, "providers").update(_mapping_at(layer, "providers"))
-    return result
+    return layered(data, layer)
 
 
 def _override(data: Json, assignment: str) -> None:
@@ -102,12 +104,17 @@ def load_config(
     model: str | None = None,
     mock: bool = False,
     base: Json | None = None,
+    kept: Json | None = None,
 ) -> Config:
-    """`base` is a stored config's JSON. With it, only a file that is named is read."""
+    """`base` is a stored config's JSON. With it, only a file that is named is read.
+
+    `kept` is what the file may not change, though an override may.
+    """
     load_env()
     data = _unshared(base or {})
     if (path or base is None) and (file := config_path(path)):
         data = _with_file(data, file)
+    data = merged(data, kept or {})
     for assignment in overrides:
         _override(data, assignment)
     _anchor_paths(data, Path())

@@ -14,7 +14,7 @@ from ...state.limits import MAX_CONFIG_BYTES
 from ..files import read_text
 
 MAX_DEPTH = 32
-MAX_VALUES = 100_000
+VALUES_PER_MB = 100_000
 _TOO_DEEP = f"nested past the limit of {MAX_DEPTH} levels"
 # How JSON escapes an emoji or a rare character, and the one thing in it that YAML does not read.
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
@@ -57,9 +57,11 @@ def safe_name(key: object) -> str:
 
 
 class _Document:
-    def __init__(self, text: str, name: str) -> None:
+    def __init__(self, text: str, name: str, max_bytes: int) -> None:
         self.text = text
         self.name = name
+        self.max_bytes = max_bytes
+        self.max_values = VALUES_PER_MB * max_bytes >> 20
         self.lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
         self.values = 0
         self.characters = 0
@@ -81,8 +83,8 @@ class _Document:
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
                 raise self.mistake(event.start_mark.line, _TOO_DEEP)
-            if count > 2 * MAX_VALUES:
-                raise self.mistake(event.start_mark.line, f"over the limit of {MAX_VALUES:,} values")
+            if count > 2 * self.max_values:
+                raise self.mistake(event.start_mark.line, f"over the limit of {self.max_values:,} values")
 
     def inspect(self, node: yaml.Node, depth: int = 0) -> None:
         """Walk the document as its aliases expand it."""
@@ -90,8 +92,9 @@ class _Document:
         self.values += 1
         if depth > MAX_DEPTH:
             raise self.mistake(line, _TOO_DEEP)
-        if self.values > MAX_VALUES or self.characters > MAX_CONFIG_BYTES:
-            raise self.mistake(line, f"over the limit of {MAX_VALUES:,} values or 1 MB, aliases expanded")
+        if self.values > self.max_values or self.characters > self.max_bytes:
+            limit = f"{self.max_values:,} values or {self.max_bytes >> 20} MB"
+            raise self.mistake(line, f"over the limit of {limit}, aliases expanded")
         if node.tag not in _TAGS:
             raise self.mistake(line, "tags are not allowed; quote a value that starts with '!'")
         if isinstance(node, yaml.ScalarNode):
@@ -141,15 +144,15 @@ class _Document:
             raise InputError(f"{self.name} holds a control character or a mistagged value") from None
 
 
-def parse_yaml(text: str, name: str) -> Any:
-    return _Document(text, name).load()
+def parse_yaml(text: str, name: str, max_bytes: int = MAX_CONFIG_BYTES) -> Any:
+    return _Document(text, name, max_bytes).load()
 
 
-def read_mapping(path: str | Path) -> Json:
-    text = read_text(path, MAX_CONFIG_BYTES)
+def read_mapping(path: str | Path, max_bytes: int = MAX_CONFIG_BYTES) -> Json:
+    text = read_text(path, max_bytes)
     if text.lstrip().startswith("{"):
         text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
-    data = parse_yaml(text, str(path))
+    data = parse_yaml(text, str(path), max_bytes)
     if not isinstance(data, dict | None):
         raise InputError(f"{path} should hold `key: value` settings, in YAML or JSON")
     return data or {}

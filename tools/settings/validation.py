@@ -16,6 +16,7 @@ _EXPECTED = {
     "dict_type": "should be a section of `key: value` settings",
     "list_type": "should be a list",
     "string_type": "should be text; put it in quotes",
+    "string_unicode": "holds bytes that are not text in this terminal's encoding",
     "int_parsing": "should be a whole number",
     "int_from_float": "should be a whole number",
     "float_parsing": "should be a number",
@@ -52,16 +53,16 @@ def _choices(name: str, allowed: list[str], elsewhere: Sequence[str] = ()) -> st
     return f"{guess} Allowed: {', '.join(map(safe_name, allowed)) or 'none is defined'}"
 
 
-def explain(error: ValidationError, model: type[BaseModel]) -> str:
+def explain(error: ValidationError, model: type[BaseModel], name: str = "") -> str:
     """The first mistake in one line. No value is shown, since any of them may be a key."""
     mistakes = error.errors(include_input=False)
     first = min(mistakes, key=lambda mistake: mistake["type"] != "extra_forbidden")
     path = [part for part in first["loc"] if part != "[key]"]
-    key = ".".join(map(safe_name, path)) or "the config"
+    key = ".".join(filter(None, [name, *map(safe_name, path)])) or "the config"
     if first["type"] == "extra_forbidden":
-        name = safe_name(path[-1])
-        elsewhere = [known for known in _all_keys(model) if f".{known}".endswith(f".{name}")]
-        problem = "is not a setting" + _choices(name, _keys_at(model, path[:-1]), elsewhere)
+        unknown = safe_name(path[-1])
+        elsewhere = [known for known in _all_keys(model) if f".{known}".endswith(f".{unknown}")]
+        problem = "is not a setting" + _choices(unknown, _keys_at(model, path[:-1]), elsewhere)
     else:
         problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
         problem = _EXPECTED.get(first["type"], problem.removeprefix("List "))

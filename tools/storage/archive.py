@@ -30,15 +30,17 @@ class Archive:
         return RunFolder(self.runs, run_id)
 
     @contextmanager
-    def driving(self, run_id: str, shared_in_process: bool = False) -> Iterator[None]:
-        """Hold a run against other drivers. The system lets go when the process dies."""
+    def driving(self, run_id: str, shared_in_process: bool = False, patience: float = 0.2) -> Iterator[None]:
+        """Hold a run against other drivers. The system lets go when the process dies.
+
+        The default `patience`, in seconds, outlasts a look at the run's status.
+        """
         from filelock import FileLock, Timeout
 
         path = self.database.out_dir / ".locks" / f"{check_run_id(run_id)}.lock"
         lock = FileLock(path, thread_local=False, is_singleton=shared_in_process)
         try:
-            # Long enough to outlast a look at the run's status.
-            lock.acquire(timeout=0.2, poll_interval=0.02)
+            lock.acquire(timeout=patience, poll_interval=0.02)
         except Timeout:
             raise RunBusyError(f"run {run_id} is already being driven by another process") from None
         try:
@@ -48,11 +50,12 @@ class Archive:
 
     def status(self, run: Json) -> str:
         """A run that is marked as running, but that nobody holds, was cut."""
-        if run["status"] != "running":
+        if run["status"] != "running" or not self.database.writable:
             return run["status"]
         try:
-            with self.driving(run["id"]):
-                return "interrupted"
+            with self.driving(run["id"], patience=0):
+                # It may have ended since the row was read.
+                return self.runs.get(run["id"])["status"].replace("running", "interrupted")
         except RunBusyError:
             return "running"
 

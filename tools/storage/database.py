@@ -1,5 +1,6 @@
 """The one SQLite file of an output folder."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ import orjson
 import zstandard
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 
-from ...state.errors import InputError, RunError
+from ...state.errors import InputError, StorageError
 
 FILE_NAME = "poet_evolve.sqlite"
 FORMAT_VERSION = 1
@@ -45,15 +46,18 @@ def pack(value: Any) -> bytes:
     return zstandard.compress(orjson.dumps(value))
 
 
-def unpack(blob: bytes) -> Any:
+def unpack(stored: bytes | str) -> Any:
+    """A blob is compressed JSON, and a text is plain."""
     try:
-        return orjson.loads(zstandard.decompress(blob))
+        return orjson.loads(stored if isinstance(stored, str) else zstandard.decompress(stored))
     except (zstandard.ZstdError, orjson.JSONDecodeError, TypeError) as error:
-        raise RunError(f"a record in {FILE_NAME} is damaged: {error}") from error
+        raise StorageError(f"a record in {FILE_NAME} is damaged: {error}") from error
 
 
 def refuse_newer(what: object, version: object, known: int) -> None:
-    if not isinstance(version, int) or version > known:
+    if not isinstance(version, int):
+        raise InputError(f"{what}: format_version should be a whole number")
+    if version > known:
         raise InputError(
             f"{what} has format {version}, and this release reads up to {known}; upgrade poet-evolve"
         )
@@ -63,24 +67,48 @@ def _is_busy(error: BaseException) -> bool:
     return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorname.startswith("SQLITE_BUSY")
 
 
+def folder_named(out_dir: str | Path) -> Path:
+    return Path(os.path.expanduser(out_dir)).absolute()
+
+
 class Database:
     """One connection, shared by threads under `lock`."""
 
     def __init__(self, out_dir: str | Path, create: bool = True) -> None:
-        self.out_dir = Path(out_dir).expanduser().absolute()
+        self.out_dir = folder_named(out_dir)
         self.path = self.out_dir / FILE_NAME
         self.lock = threading.RLock()
         try:
             if create:
                 self.out_dir.mkdir(parents=True, exist_ok=True)
-            # Looking at a folder with no runs must not leave a file in it.
-            target = self.path if create or self.path.exists() else ":memory:"
-            self.connection = sqlite3.connect(target, timeout=BUSY_SECONDS, check_same_thread=False)
+            self.connection = sqlite3.connect(
+                self._address(create), timeout=BUSY_SECONDS, check_same_thread=False, uri=True
+            )
             self._prepare()
         except OSError as error:
-            raise InputError(f"cannot write to {self.out_dir}: {error.strerror}") from error
+            raise InputError(
+                f"cannot {'write to' if create else 'read'} {self.out_dir}: {error.strerror}"
+            ) from error
         except sqlite3.Error as error:
             raise InputError(f"cannot open {self.path}: {error}") from error
+
+    @property
+    def writable(self) -> bool:
+        return all(os.access(path, os.W_OK) for path in (self.out_dir, self.path) if path.exists())
+
+    def require_writable(self) -> None:
+        if not self.writable:
+            raise InputError(f"cannot write to {self.out_dir}: the folder or its database is read-only")
+
+    def _address(self, create: bool) -> str:
+        if create:
+            self.require_writable()
+        elif not self.path.exists():
+            # Looking at a folder with no runs must not leave a file in it.
+            return ":memory:"
+        # SQLite reads through a log that it must be able to make, unless told that nobody is writing.
+        at_rest = not self.writable and not os.path.exists(f"{self.path}-wal")
+        return self.path.as_uri() + ("?immutable=1" if at_rest else "")
 
     # SQLite does not wait by itself when two processes both turn on the write-ahead log.
     @retry(
@@ -96,8 +124,16 @@ class Database:
             self.connection.execute("PRAGMA journal_mode = WAL")
             self.connection.executescript(SCHEMA)
 
-    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+    @contextmanager
+    def _held(self) -> Iterator[None]:
         with self.lock:
+            try:
+                yield
+            except sqlite3.Error as error:
+                raise StorageError(f"{self.path}: {error}") from error
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        with self._held():
             cursor = self.connection.execute(sql, parameters)
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, row, strict=True)) for row in cursor]
@@ -105,7 +141,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All or nothing; one inside another joins it."""
-        with self.lock:
+        with self._held():
             if self.connection.in_transaction:
                 yield self.connection
                 return

@@ -19,15 +19,16 @@ def show_run(archive: Archive, run_id: str) -> Json:
     summary = _summary(archive, run)
     folder = archive.folder(run_id)
     # A live run writes its own folder.
-    if summary["status"] != "running":
+    if summary["status"] != "running" and archive.database.writable:
         folder.refresh()
-    state = archive.runs.state(run["head"]) if run["head"] else archive.runs.entry(run_id) or {}
+    state = archive.runs.latest_state(run)
     best = best_of(state)
     return summary | {
         "run_dir": str(folder.path),
         "seed": state["settings"]["run"]["seed"],
         **{key: state[key] for key in ("models", "poet", "usage", "memory")},
         "best": {key: value for key, value in best.items() if key != "top"} if best["top"] else None,
+        "flaw": _flaw(best) if best["top"] else None,
     }
 
 
@@ -38,6 +39,15 @@ def show_round(archive: Archive, run_id: str, number: int) -> Json:
     if number == 0:
         return {"run_id": run_id, "round": 0, **body, "memory": archive.runs.state(link.id)["memory"]}
     return {"run_id": run_id, **body["round"], **body["snapshot"], "trace": body["trace"]}
+
+
+def _flaw(poem: Json) -> str | None:
+    """Why even the best poem is not one to use."""
+    if poem["copied"]:
+        return f"it copies earlier poems: {'、'.join(poem['copied'])}"
+    if not poem["conforms"]:
+        return f"it has faults of {', '.join(dict.fromkeys(fault['kind'] for fault in poem['faults']))}"
+    return None
 
 
 def _summary(archive: Archive, run: Json) -> Json:

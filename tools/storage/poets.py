@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from ...state.errors import InputError
-from .database import Database
+from .database import Database, unpack
 
 Json = dict[str, Any]
 MAX_NAME_CHARS = 100
@@ -26,11 +26,11 @@ class Poets:
 
     def all(self) -> list[Json]:
         rows = self.database.rows("SELECT name, memory, updated FROM poets ORDER BY name")
-        return [row | {"memory": orjson.loads(row["memory"])} for row in rows]
+        return [row | {"memory": unpack(row["memory"])} for row in rows]
 
     def memory(self, name: str) -> Json | None:
         rows = self.database.rows("SELECT memory FROM poets WHERE name = ?", [check_poet_name(name)])
-        return orjson.loads(rows[0]["memory"]) if rows else None
+        return unpack(rows[0]["memory"]) if rows else None
 
     def change(self, name: str, revise: Callable[[Json | None], Json]) -> None:
         """Read, revise and write in one transaction, so that two runs lose none of each other's lessons."""

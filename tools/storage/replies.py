@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import orjson
 
-from .database import Database
+from .database import Database, unpack
 
 Json = dict[str, Any]
 Outcome = Literal["reply", "unusable", "failed", "over_budget"]
@@ -85,4 +85,4 @@ class Replies:
             f"SELECT key, model, prompt_hash, outcome, reply FROM replies WHERE {condition} ORDER BY id",
             parameters,
         )
-        return [Exchange(**row | {"reply": orjson.loads(row["reply"])}) for row in rows]
+        return [Exchange(**row | {"reply": unpack(row["reply"])}) for row in rows]

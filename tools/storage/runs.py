@@ -12,7 +12,7 @@ import uuid
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from ...state.errors import InputError
+from ...state.errors import InputError, StorageError
 from .database import FILE_NAME, Database, pack, unpack
 
 Json = dict[str, Any]
@@ -60,10 +60,9 @@ class Runs:
 
     def create(self, entry: Json, config: Json, origin: Origin, thread_id: str | None = None) -> None:
         """`entry` is the state that the run starts from, kept until its first record is."""
-        run_id = check_run_id(entry["run_id"])
+        run_id = entry["run_id"]
         with self.database.transaction() as connection:
-            if self.exists(run_id) or os.path.lexists(self.database.out_dir / run_id):
-                raise InputError(f"run {run_id} already exists in {self.database.out_dir}; choose another id")
+            self.refuse_taken(run_id)
             connection.execute(
                 "INSERT INTO runs (id, kind, parent, parent_round, thread_id, cipai, title, created, rounds,"
                 " head, config, entry) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -73,6 +72,10 @@ class Runs:
                     *(pack(config), pack(entry)),
                 ),
             )
+
+    def refuse_taken(self, run_id: str) -> None:
+        if self.exists(check_run_id(run_id)) or os.path.lexists(self.database.out_dir / run_id):
+            raise InputError(f"run {run_id} already exists in {self.database.out_dir}; choose another id")
 
     def exists(self, run_id: str) -> bool:
         return bool(self.database.rows("SELECT 1 FROM runs WHERE id = ?", [run_id]))
@@ -91,6 +94,19 @@ class Runs:
 
     def entry(self, run_id: str) -> Json | None:
         return self._unpacked("entry", "runs", run_id)
+
+    def latest_state(self, run: Json) -> Json:
+        """The state that the run goes on from."""
+        return self.entry(run["id"]) or self.state(run["head"]) | {"run_id": run["id"]}
+
+    def fail(self, run_id: str, error: Exception) -> None:
+        """What fails after the last record, such as its export, leaves the run finished."""
+        message = str(error).encode(errors="replace").decode()
+        with self.database.transaction() as connection:
+            connection.execute(
+                "UPDATE runs SET status = 'failed', error = ? WHERE id = ? AND status != 'finished'",
+                (message, run_id),
+            )
 
     def update(self, run_id: str, **columns: Any) -> None:
         values = [pack(value) if isinstance(value, dict) else value for value in columns.values()]
@@ -127,10 +143,12 @@ class Runs:
         """The records that lead to `head`, oldest first."""
         rows = self.database.rows(
             "WITH RECURSIVE line(id) AS (SELECT ? UNION SELECT parent FROM records JOIN line USING (id))"
-            " SELECT id, kind, round, run_id, created FROM records JOIN line USING (id) ORDER BY id",
+            " SELECT id, kind, round, run_id, created, parent FROM records JOIN line USING (id) ORDER BY id",
             [head],
         )
-        return [Link(**row) for row in rows]
+        if missing := rows[0]["parent"] if rows else head:
+            raise self._damaged(missing, "records")
+        return [Link(*(row[name] for name in Link._fields)) for row in rows]
 
     def round_link(self, run: Json, number: int) -> Link:
         """The record that ends round `number`; for 0, the run's setup."""
@@ -147,6 +165,11 @@ class Runs:
         """The graph's state at the checkpoint that follows a record."""
         return self._unpacked("state", "records", record) | {"record": record}
 
+    def _damaged(self, key: str | int, table: str) -> StorageError:
+        return StorageError(f"{self.database.path} is damaged: {key} is missing from its {table}")
+
     def _unpacked(self, column: str, table: str, key: str | int) -> Any:
-        blob = self.database.rows(f"SELECT {column} FROM {table} WHERE id = ?", [key])[0][column]
-        return blob and unpack(blob)
+        rows = self.database.rows(f"SELECT {column} FROM {table} WHERE id = ?", [key])
+        if not rows:
+            raise self._damaged(key, table)
+        return None if rows[0][column] is None else unpack(rows[0][column])
