@@ -9,7 +9,7 @@ from ..tools.storage.compare import compare_runs
 from ..tools.storage.history import list_runs, show_round, show_run
 from .options import out_dir_option
 from .output import json_option, print_json, say
-from .views import Json, money, number, say_memory, say_poem, say_run, say_scores
+from .views import Json, counted, money, number, say_memory, say_poem, say_run, say_scores
 
 
 @click.command()
@@ -39,7 +39,7 @@ def _run_line(run: Json) -> str:
     subject = f"{run['kind']}{kept}" if run["parent"] else f"{run['cipai']}·{run['title']}"
     status = run["status"] + (f" ({run['stop_reason']})" if run["stop_reason"] else "")
     spent = f"{run['tokens']:,} tokens, {money(run['cost'])}"
-    return f"{run['run_id']}  {subject}  {run['rounds']} rounds  {status}  {spent}"
+    return f"{run['run_id']}  {subject}  {counted(run['rounds'], 'round')}  {status}  {spent}"
 
 
 @click.command()
@@ -56,7 +56,19 @@ def show(run_id: str, round_number: int | None, out_dir: str, as_json: bool) -> 
         (print_json if as_json else _say_round)(show_round(archive, run_id, round_number))
 
 
+def _say_setup(setup: Json) -> None:
+    intention = setup["intention"]
+    say(f"Intention ({intention['source']})", bold=True)
+    for part in ("seed", "theme", "mood", "season", "scene", "arc", "error"):
+        if intention.get(part):
+            say(f"  {part}: {intention[part]}")
+    say("Allusions", bold=True)
+    say(f"  {'、'.join(allusion['name'] for allusion in setup['pool']['allusions']) or 'none'}")
+
+
 def _say_round(row: Json) -> None:
+    if row["round"] == 0:
+        _say_setup(row)
     for poem in row.get("candidates", ()):
         say(f"{poem['id']}{' (selected)' if poem['id'] == row['selected']['id'] else ''}", bold=True)
         say_poem(poem)

@@ -23,6 +23,10 @@ def money(cost: float | None) -> str:
     return "cost unknown" if cost is None else f"${cost:.4f}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def models_line(models: Json) -> str:
     roles = {"poet": models["poet"], "judges": ", ".join(models["judges"]), "memory": models["memory"]}
     if set(roles.values()) == {"embedded"}:
@@ -56,7 +60,7 @@ def say_poem(poem: Json, indent: str = "  ") -> None:
 
 def say_scores(poem: Json) -> None:
     judged = poem.get("final_judging") or poem
-    form = "conforms" if poem["conforms"] else f"{len(poem['faults'])} faults"
+    form = "conforms" if poem["conforms"] else counted(len(poem["faults"]), "fault")
     say(
         f"  informativeness {number(judged['informativeness'], '.1f')}"
         f"  aesthetic {number(judged['aesthetic'], '.1f')}"
@@ -68,7 +72,7 @@ def say_scores(poem: Json) -> None:
     if poem["copied"]:
         say(f"  copied from earlier poems: {'、'.join(poem['copied'])}", fg="red")
     if mended := [edit for edit in poem["edits"] if edit["accepted"]]:
-        say(f"  {len(mended)} edits by {', '.join(dict.fromkeys(edit['by'] for edit in mended))}")
+        say(f"  {counted(len(mended), 'edit')} by {', '.join(dict.fromkeys(edit['by'] for edit in mended))}")
     if poem["allusions"]:
         say(f"  allusions: {'、'.join(allusion['name'] for allusion in poem['allusions'])}")
 
@@ -96,7 +100,7 @@ def say_run(run: Json) -> None:
     say_memory(run["memory"], learned_only=True)
     reason = run["stop_reason"]
     ending = f"{reason}: {STOP_REASONS[reason]}" if reason else run.get("status", "unfinished")
-    say(f"\n{run['rounds']} rounds, {ending}. Seed {run['seed']}; {models_line(run['models'])}.")
+    say(f"\n{counted(run['rounds'], 'round')}, {ending}. Seed {run['seed']}; {models_line(run['models'])}.")
     if run.get("error"):
         say(run["error"], fg="red")
     usage = run["usage"]

@@ -124,7 +124,8 @@ class Replay:
     def _changed_prompt(self, link: Link) -> str | None:
         replies, head = self.archive.replies, self.archive.runs.get(self.run_id)["head"]
         asked = {old.key: old.prompt_hash for old in replies.claimed(link.id)}
-        changed = [new.key for new in replies.claimed(head) if asked.get(new.key) != new.prompt_hash]
+        again = {new.key: new.prompt_hash for new in replies.claimed(head)}
+        changed = [key for key in asked.keys() & again.keys() if asked[key] != again[key]]
         return f"the prompt of call {min(changed)} has changed" if changed else None
 
 

@@ -31,7 +31,11 @@ def ambient_config(run_id: str) -> Config:
 
 
 def on_machine(machine: Config, settings: Json) -> Config:
-    return parse_config(merged(run_part(settings), machine_part(machine.to_json_with_keys())))
+    """A run's settings, with this machine's providers and files."""
+    whole = machine.to_json_with_keys()
+    if settings == run_part(whole):
+        return machine
+    return parse_config(merged(run_part(settings), machine_part(whole)))
 
 
 def _memory(data: Json) -> Memory:
@@ -121,13 +125,19 @@ class Step:
         caps, shared = self.config.convergence, self.session.shared_budget
         if caps.max_tokens is None and caps.max_cost is None:
             return Budget(parent=shared)
-        # Loose replies include those of tasks that finished before the run was cut.
-        recent = (
-            map(usage_of, self.archive.replies.loose(self.state["run_id"]))
-            if self.archive
-            else map(Usage.model_validate, self.state.get("spent", {}).values())
-        )
-        spent = Usage.total([Usage.model_validate(self.state["usage"]), *recent])
-        budget = Budget(caps.max_tokens, caps.max_cost, spent.tokens, spent.cost or 0.0, shared)
+        budget = Budget(caps.max_tokens, caps.max_cost, *self._paid(), shared)
         step = self.runtime.execution_info
         return _budgets_of_step(step.checkpoint_id, shared).setdefault("budget", budget) if step else budget
+
+    def _paid(self) -> tuple[int, float]:
+        """The tokens and cost that count against the caps."""
+        state, recorded = self.state, Usage.model_validate(self.state["usage"])
+        if not self.archive:
+            spent = Usage.total([recorded, *map(Usage.model_validate, state.get("spent", {}).values())])
+            return spent.tokens, spent.cost or 0.0
+        # Loose replies include those of tasks that finished before the run was cut.
+        spent = Usage.total([recorded, *map(usage_of, self.archive.replies.loose(state["run_id"]))])
+        run = self.archive.runs.get(state["run_id"])
+        # The run's own bill also holds the attempts at earlier rounds that failed. A fork has none yet.
+        billed = (run["tokens"], run["cost"] or 0.0) if run["head"] == state["record"] else (0, 0.0)
+        return max(spent.tokens, billed[0]), max(spent.cost or 0.0, billed[1])

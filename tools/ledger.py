@@ -76,7 +76,9 @@ class Ledger:
         assert self.script is not None and self.replies is not None
         # The final record also holds a round that a cap cut short.
         record = self.script.get(question.key.partition("/")[0], self.script.get("final"))
-        recorded = self.replies.claimed(record, question.key) if record else []
+        recorded = record and (
+            self.replies.claimed(record, question.key) or self.replies.before_fork(record, question.key)
+        )
         if not recorded:
             missing = Reply(text=f"no reply was recorded for {question.key}", cost=0)
             return replace(question, outcome="over_budget", reply=missing.to_json())

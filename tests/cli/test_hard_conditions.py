@@ -135,6 +135,15 @@ def test_a_poet_larger_than_a_config_can_be_imported():
     assert cli_json("poets")[0]["entries"] == 900
 
 
+@pytest.mark.parametrize(
+    ("saved", "typed"), [("易安　居士", "易安 居士"), ("Zoe\u0308", "Zoë"), ("👩\u200d🎨",) * 2]
+)
+def test_a_poets_name_is_found_however_it_was_saved(saved, typed):
+    Path("p.json").write_text(json.dumps({"format_version": 1.0, "name": saved, "memory": {"version": 3}}))
+    assert cli_json("poets", "import", "p.json")["name"] == typed
+    assert cli_json("poets", "show", typed)["memory"]["version"] == 3
+
+
 VENDORS = """
 providers:
   vendor_a: { provider: openai, api_key_env: A_KEY, base_url_env: A_URL }

@@ -78,7 +78,8 @@ def test_branch_replay_runs_show_and_diff():
     assert [line[:7] for line in cli("runs").stdout.splitlines()] == [f"a  {TUNE}·", "└─ b  b", "   └─ c"]
     assert len(cli_json("show", "b", "--round", 3)["candidates"]) == 2
     assert "(selected)" in cli("show", "b", "--round", 3).stdout
-    assert "version 0" in cli("show", "b", "--round", 0).stdout
+    setup = cli("show", "b", "--round", 0).stdout
+    assert "version 0" in setup and f"theme: {TITLE}" in setup
     difference = cli("diff", "a", "b").stdout
     assert "They part at round 2." in difference and "run.k: 3 in A, 2 in B" in difference
 

@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from poet_evolve.graph import Context
+from poet_evolve.nodes.context import Session
 from poet_evolve.state.errors import InputError, RunError
+from poet_evolve.tools.settings import parse_config
 from support.runs import SHORT, TITLE, TUNE, outcome, read, rows
 from support.vendor import KEY, PASSING, LoopbackVendor
 
@@ -172,3 +175,13 @@ def test_replay_of_an_unfinished_run_covers_its_finished_rounds(workshop, vendor
         workshop.run(SHORT, TITLE, rounds=3, run_id="r", config=vendor.config())
     replayed = workshop.replay("r")
     assert replayed.difference is None and rows(replayed.run_dir) == rows("out/r")
+
+
+@pytest.mark.parametrize("node", ["write", "judge", "patch_memory"])
+def test_a_fork_made_in_mid_round_replays(workshop, vendor, node):
+    workshop.run(SHORT, TITLE, rounds=1, run_id="r", config=vendor.config())
+    saved, thread = workshop._driver.graph, {"configurable": {"thread_id": workshop.show("r")["thread_id"]}}
+    checkpoint = next(state.config for state in saved.get_state_history(thread) if node in state.next)
+    context = Context(config=parse_config(vendor.config()), session=Session(workshop.archive))
+    fork = saved.invoke(None, checkpoint, context=context)["run_id"]
+    assert fork != "r" and workshop.replay(fork).difference is None

@@ -217,3 +217,13 @@ def test_a_cancelled_task_stops_its_run(workshop):
 
     asyncio.run(cancel_after_the_setup())
     assert workshop.show("r")["rounds"] < 100
+
+
+def test_a_cap_counts_what_a_failed_attempt_cost(workshop, vendor):
+    vendor.respond = lambda request: "no" * 5000 if request.role == "poet" else None
+    with pytest.raises(RunError, match="wrote nothing"):
+        workshop.run(SHORT, TITLE, rounds=50, run_id="r", config=vendor.config(run={"k": 1}))
+    vendor.respond, cap = None, vendor.tokens + 25_000
+    result = workshop.resume("r", config=vendor.config(convergence={"max_tokens": cap}))
+    assert result.stop_reason == "budget" and vendor.tokens <= cap
+    assert workshop.replay("r").difference is None

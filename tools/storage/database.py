@@ -55,9 +55,10 @@ def unpack(stored: bytes | str) -> Any:
 
 
 def refuse_newer(what: object, version: object, known: int) -> None:
-    if not isinstance(version, int):
+    number = str(version).removesuffix(".0")
+    if not number.isdecimal():
         raise InputError(f"{what}: format_version should be a whole number")
-    if version > known:
+    if int(number) > known:
         raise InputError(
             f"{what} has format {version}, and this release reads up to {known}; upgrade poet-evolve"
         )

@@ -1,6 +1,7 @@
 """Named poets, whose memory lasts from run to run."""
 
 import time
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -14,9 +15,10 @@ MAX_NAME_CHARS = 100
 
 
 def check_poet_name(name: str) -> str:
-    name = name.strip()
-    if not name or len(name) > MAX_NAME_CHARS or not name.isprintable():
-        raise InputError(f"a poet's name is one line of 1 to {MAX_NAME_CHARS} characters")
+    """Spellings that look the same name one poet."""
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not 0 < len(name) <= MAX_NAME_CHARS or {"Cc", "Cs"} & set(map(unicodedata.category, name)):
+        raise InputError(f"a poet's name is 1 to {MAX_NAME_CHARS} characters of plain text")
     return name
 
 

@@ -50,6 +50,13 @@ class Replies:
     def claimed(self, record: int, key: str = "*") -> list[Exchange]:
         return self._select("record = ? AND key GLOB ?", record, key)
 
+    def before_fork(self, record: int, key: str) -> list[Exchange]:
+        """A fork made in mid-round builds on replies that the round's earlier record has claimed."""
+        earlier = (
+            "SELECT id FROM records WHERE id < ?1 AND parent = (SELECT parent FROM records WHERE id = ?1)"
+        )
+        return self._select(f"record IN ({earlier}) AND key = ?2", record, key)
+
     def claim(self, run_id: str, keys: str, record: int, owner: str) -> None:
         """`owner` differs from `run_id` when the record began a fork, which then bears the cost."""
         if owner != run_id:
