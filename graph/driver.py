@@ -33,7 +33,7 @@ class Driver:
             with suppress(StorageError):
                 runs.fail(run_id, error)
             kind = InputError if isinstance(error, InputError) else RunError
-            raise kind(f"{str(error).rstrip('.')}. Run {run_id} is saved and can be resumed") from error
+            raise kind(f"{str(error).rstrip('.。')}. Run {run_id} is saved and can be resumed") from error
 
     def _position(self, run: Json, restart: bool) -> RunnableConfig:
         """The run's thread, with its latest checkpoint at the run's next step."""
