@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from statistics import fmean
@@ -21,6 +22,7 @@ import corpus
 from build_tunes import induce, write
 from tune_samples import Names, first_printings, sample
 
+from poet_evolve.state.errors import InputError
 from poet_evolve.tools.prosody import Template, check, templates, tune_names
 from poet_evolve.tools.prosody.characters import hanzi
 from poet_evolve.tools.prosody.cipu_notation import parse_templates
@@ -72,7 +74,10 @@ def _in_sample(poems: list[corpus.Poem]) -> Figures:
     """With the tunes that ship. couyun's figures are of this kind: its book was drawn from these poems."""
     for poem in poems:
         if is_tune(name := poem.name.rpartition("・")[2]) and hanzi(poem.text):
-            yield "fits a tune that was induced with it", check(poem.text, name).structure_ok
+            fits = False
+            with suppress(InputError):
+                fits = check(poem.text, name).structure_ok
+            yield "fits a tune that was induced with it", fits
 
 
 def _breaks(form: Template) -> list[int]:
