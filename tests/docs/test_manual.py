@@ -1,4 +1,4 @@
-"""The manual's commands and snippets run as written. Blocks that need a vendor or server are fenced as text."""
+"""The manual runs as written. Only blocks fenced as `bash` and `python` are run here."""
 
 import os
 import re
