@@ -15,11 +15,12 @@ from poet_evolve.tools.allusions.search import search
 from poet_evolve.tools.allusions.store import embedded_store
 
 FOLDER = Path(__file__).with_name("allusions")
+# The cues were written with titles.jsonl in view, so that would flatter retrieval.
+HELD_OUT = "titles_held_out.jsonl"
 
 
-def rows(pattern: str) -> list[dict[str, Any]]:
-    paths = sorted(FOLDER.glob(pattern))
-    return [orjson.loads(row) for path in paths for row in path.read_bytes().splitlines() if row.strip()]
+def rows(name: str) -> list[dict[str, Any]]:
+    return [orjson.loads(row) for row in (FOLDER / name).read_bytes().splitlines() if row.strip()]
 
 
 def first_five(title: str) -> list[Allusion]:
@@ -45,16 +46,18 @@ def main() -> None:
 @main.command()
 def titles() -> None:
     """Each title's first five. Label in allusions/title_labels.jsonl: {"title", "fitting": [names]}."""
-    for row in rows("titles*.jsonl"):
+    for row in rows(HELD_OUT):
         offered = {each.name: f"{each.story}{each.meaning}" for each in first_five(row["title"])}
         click.echo(orjson.dumps({"title": row["title"], "offered": offered}))
 
 
 @main.command()
 def entries() -> None:
-    """100 random entries. Label in allusions/entry_labels.jsonl: {"name", "error": "" or what is wrong}."""
+    """100 unlabelled entries. Label in allusions/entry_labels.jsonl: {"name", "error", "sample"}."""
+    labelled = {row["name"] for row in rows("entry_labels.jsonl")}
+    fresh = (each for each in shipped() if each.name not in labelled)
     # Ordered by hash, so that mending one entry leaves the rest of the sample as it was.
-    for allusion in sorted(shipped(), key=lambda each: hashlib.sha256(each.name.encode()).digest())[:100]:
+    for allusion in sorted(fresh, key=lambda each: hashlib.sha256(each.name.encode()).digest())[:100]:
         click.echo(orjson.dumps(allusion._asdict()))
 
 
@@ -63,13 +66,18 @@ def score() -> None:
     """The share of titles with a fitting allusion in the first five, and of entries with an error."""
     fitting = {row["title"]: set(row["fitting"]) for row in rows("title_labels.jsonl")}
     outcomes: dict[str, list[bool]] = {}
-    for row in rows("titles*.jsonl"):
+    for row in rows(HELD_OUT):
         of_kind = outcomes.setdefault(row["kind"], [])
         if row["title"] in fitting:
             of_kind.append(any(each.name in fitting[row["title"]] for each in first_five(row["title"])))
     for kind, of_kind in outcomes.items():
         report(f"{kind} titles with a fitting allusion", of_kind)
-    report("entries with an error", [bool(row["error"]) for row in rows("entry_labels.jsonl")])
+    report("all titles", [outcome for of_kind in outcomes.values() for outcome in of_kind])
+    errors: dict[str, list[bool]] = {}
+    for row in rows("entry_labels.jsonl"):
+        errors.setdefault(row["sample"], []).append(bool(row["error"]))
+    for sample, of_sample in errors.items():
+        report(f"entries with an error {sample}", of_sample)
 
 
 if __name__ == "__main__":

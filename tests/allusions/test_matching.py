@@ -76,3 +76,10 @@ main(["allusions", "送别"], standalone_mode=False)
 assert not {"pydantic", "neo4j", "numpy", "yaml"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    "line", ["小小红泥院宇", "去年今日杏墙西", "更向尊前席上", "惊秋远雁横斜字", "翠袖不胜寒", "人在玉壶中"]
+)
+def test_words_that_ci_mostly_mean_literally_are_not_counted(line):
+    assert find_allusions(line) == []

@@ -26,8 +26,11 @@ def names(title, seed="", **settings):
     [
         ("我要裸辞", "归去来兮"),
         ("朋友去世", "山阳闻笛"),
-        ("高考没考好", "名落孙山"),
+        ("高考没考好", "刘蕡下第"),
         ("航天员在空间站", "乘槎"),
+        ("赤壁", "赤壁之战"),
+        ("贺人纳婿", "乘龙佳婿"),
+        ("过废宫", "铜驼荆棘"),
         ("丢了钱包", "塞翁失马"),
         ("Missing my MOTHER", "萱堂"),
     ],
@@ -48,6 +51,17 @@ def test_a_name_person_or_form_leads_to_its_allusion(title, expected):
 )
 def test_nothing_relevant_gives_an_empty_pool(title):
     assert pool(title).allusions == [] and pool(title).error is None
+
+
+def test_a_form_that_is_an_everyday_word_does_not_lead_to_its_allusion():
+    assert "巫山云雨" not in names("阳台种菜", top_k=30)
+    assert names("宜家") == []
+    assert names("高唐") == ["巫山云雨"]
+
+
+@pytest.mark.parametrize(("title", "expected"), [("咏蝉", "齐女化蝉"), ("白发", "潘鬓"), ("母亲", "萱堂")])
+def test_within_a_theme_an_allusion_that_speaks_of_the_cue_is_first(title, expected):
+    assert names(title)[0] == expected
 
 
 def test_each_result_says_why():

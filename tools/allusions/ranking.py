@@ -7,13 +7,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .entry import ABOUT, INVOLVES, MAX_TERM_CHARS, MOODS, WRITTEN_AS, Allusion
-from .themes import Hint, hints_of, normalized, theme_names
+from .themes import Hint, cues, hints_of, normalized, theme_names
 
 SEED_WEIGHT = 0.7
 MAX_THEMES = 6
 RELATION_WEIGHT = {ABOUT: 1.0, INVOLVES: 0.9, WRITTEN_AS: 0.7}
 MOOD_BONUS = 0.6
 COMMONNESS_BONUS = 0.07
+# A theme is broad: of the allusions about parents, 母 should bring first those that speak of a mother.
+MENTION = 1.4
 # A user's allusion has no count in the corpus. It was written to be offered, so it ranks with the commonest.
 OWN_POEMS = 500
 # Each use of a term makes it count a little less, so that a title's second theme is heard too.
@@ -65,13 +67,20 @@ class _Reason(NamedTuple):
     text: str
 
 
+def _means_otherwise(form: str, allusion: Allusion) -> bool:
+    """In a title, 阳台 is a balcony: a form that is also a cue counts only if the two share a theme."""
+    return form != allusion.name and form in cues() and set(cues()[form]).isdisjoint(allusion.themes)
+
+
 def _reasons(allusion: Allusion, query: Query, terms: dict[str, Hint]) -> list[_Reason]:
     mood = query.moods.get(allusion.mood)
     commonness = math.log1p(allusion.poems or OWN_POEMS)
     bonus = 1 + COMMONNESS_BONUS * commonness + (MOOD_BONUS * mood.weight if mood else 0)
     reasons = []
     for term, (relation, label, weight) in allusion.links().items():
-        if hint := terms.get(term):
+        if (hint := terms.get(term)) and not (relation == WRITTEN_AS and _means_otherwise(term, allusion)):
+            if relation == ABOUT and hint.cue != term and hint.cue in allusion.name + allusion.meaning:
+                weight *= MENTION
             kind = {ABOUT: "主题", INVOLVES: "人物", WRITTEN_AS: "典面"}[relation]
             text = f"{kind}：{label}" if hint.cue == term else f"“{hint.cue}”→{kind}：{label}"
             reasons.append(_Reason(bonus * hint.weight * weight * RELATION_WEIGHT[relation], term, text))

@@ -12,6 +12,9 @@ from .scanner import Scanner
 CUES_PATH = DATA_DIR / "allusions" / "cues.txt"
 # One character says less than a word, and is more often part of a word that the cues lack.
 SINGLE_CHARACTER = 0.7
+# When, where and to whom are seldom a title's subject: 高考前夜 is about the exam.
+SETTINGS = frozenset(("夜", "光阴", "家居", "暑夏", "寒冬", "山水", "友情"))
+SETTING = 0.7
 
 
 class Hint(NamedTuple):
@@ -62,6 +65,7 @@ def hints_of(text: str) -> dict[str, Hint]:
     for cue, themes in found.items():
         for place, theme in enumerate(themes):
             weight = 0.8 * fading(place) * (SINGLE_CHARACTER if len(cue) == 1 else 1)
+            weight *= SETTING if theme in SETTINGS else 1
             doubt[theme] = doubt.get(theme, 1) * (1 - weight)
             if theme not in best or weight > best[theme].weight:
                 best[theme] = Hint(weight, cue)
