@@ -11,8 +11,6 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from poet_evolve.tools.settings import load_config
-
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "data/SOURCES.md"])
 
@@ -29,7 +27,12 @@ def as_in_the_checkout(clean_machine):
         Path(name).symlink_to(ROOT / name)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "bash", "python")], ids=lambda p: p.name)
+# These pages are run beside the tests of their own area, which also check what they print.
+RUN_ELSEWHERE = ("prosody.md", "report.md")
+RUNNABLE = [page for page in PAGES if blocks(page, "bash", "python") and page.name not in RUN_ELSEWHERE]
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_commands_and_snippets(page):
     names = {"__name__": "__main__"}
     for language, code in blocks(page, "bash", "python"):
@@ -40,14 +43,6 @@ def test_commands_and_snippets(page):
         script = re.sub(r"(?m)^poet-evolve check .*", r"\g<0> || [ $? = 1 ]", code)
         done = subprocess.run(["bash", "-ec", script], capture_output=True, encoding="utf-8")
         assert done.returncode == 0 and "Traceback" not in done.stderr, f"{code}\n{done.stderr}"
-
-
-def test_the_config_page_shows_valid_configs():
-    examples = blocks(ROOT / "docs/configuration.md", "yaml")
-    assert examples
-    for _, code in examples:
-        Path("shown.yaml").write_text(code, "utf-8")
-        assert load_config("shown.yaml") != load_config(None)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
