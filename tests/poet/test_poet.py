@@ -9,11 +9,14 @@ import pytest
 from poet_evolve.state.brief import Brief, Intention, LastPoem, PoolAllusion
 from poet_evolve.state.memory import Entry, Memory
 from poet_evolve.tools.embedded.poet import EmbeddedPoet
-from poet_evolve.tools.originality import copied_runs, near_copy
+from poet_evolve.tools.originality import copied_runs, variety
 from poet_evolve.tools.prosody import check, check_against, writing_template
 from poet_evolve.tools.prosody.characters import hanzi
 from poet_evolve.tools.prosody.rhyme_books import BOOKS
 from poet_evolve.tools.roles import Call
+
+# A liking is a tendency, and one poem can turn on the last bit of a float: count over seeds.
+SEEDS = range(6)
 
 
 def write(cipai="浣溪沙", title="春日游园", seed=0, **brief):
@@ -22,6 +25,10 @@ def write(cipai="浣溪沙", title="春日游园", seed=0, **brief):
 
 def memory(**lists):
     return Memory(**{name: [Entry(id=text, text=text) for text in texts] for name, texts in lists.items()})
+
+
+def poems_with(pattern, *form, **brief):
+    return sum(bool(re.search(pattern, write(*form, seed=seed, **brief))) for seed in SEEDS)
 
 
 def clauses(poem):
@@ -42,10 +49,10 @@ def test_any_title_gets_a_poem(title):
 
 
 def test_seeds_give_different_poems_and_threads_the_same_ones():
-    alone = [write(seed=seed) for seed in range(3)]
-    assert not any(near_copy(alone[n], alone[n - 1]) for n in range(3))
+    alone = [write(seed=seed) for seed in SEEDS]
+    assert len(set(alone)) == len(SEEDS) and variety(alone) > 0.75
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(lambda seed: write(seed=seed), range(3))) == alone
+        assert list(pool.map(lambda seed: write(seed=seed), SEEDS)) == alone
 
 
 def test_another_process_writes_the_same_poem():
@@ -63,7 +70,7 @@ def test_another_process_writes_the_same_poem():
     [("咏梅", "梅|暗香|疏影"), ("给妈妈的信", "慈母|针线|萱草"), ("火箭升空", "星河|九天|乘槎")],
 )
 def test_the_poem_is_on_its_title(title, telling):
-    assert re.search(telling, write("鹧鸪天", title))
+    assert poems_with(telling, "鹧鸪天", title) >= 5
 
 
 def test_it_keeps_to_the_planned_season_and_hardly_repeats_a_character():
@@ -75,8 +82,9 @@ def test_it_keeps_to_the_planned_season_and_hardly_repeats_a_character():
 
 def test_it_uses_the_pool_of_allusions():
     pool = [PoolAllusion(name=forms[0], forms=forms) for forms in (["访戴", "剡溪"], ["剪烛", "西窗烛"])]
-    poem = write("鹧鸪天", "夜", allusions=pool)
-    assert all(any(form in poem for form in allusion.forms) for allusion in pool)
+    both = "(?s)(?=.*(访戴|剡溪))(?=.*(剪烛|西窗烛))"
+    assert poems_with(both, "鹧鸪天", "雪夜", allusions=pool) >= 5
+    assert poems_with(both, "鹧鸪天", "雪夜") == 0
 
 
 def test_avoided_words_and_bad_lines_go_away():
@@ -94,11 +102,10 @@ def test_a_rhyme_lesson_changes_the_rhymes():
 
 
 def test_an_inspiration_and_a_good_phrase_bring_their_words_but_not_the_line():
-    assert not re.search("画桥|罗幕|轻烟", write())
-    assert "画桥" in write(memory=memory(inspirations=["「画桥」入句有味"]))
-    poem = write(memory=memory(good_phrases=["罗幕轻烟"]))
-    assert re.search("罗幕|轻烟", poem)
-    assert "罗幕轻烟" not in hanzi(poem)
+    assert poems_with("画桥|罗幕|轻烟") <= 1
+    assert poems_with("画桥", memory=memory(inspirations=["「画桥」入句有味"])) >= 5
+    assert poems_with("罗幕|轻烟", memory=memory(good_phrases=["罗幕轻烟"])) >= 5
+    assert poems_with("罗幕轻烟", memory=memory(good_phrases=["罗幕轻烟"])) == 0
 
 
 def test_last_rounds_lines_are_not_written_again():

@@ -19,6 +19,8 @@ WORDS_OFFERED = 3
 # Log odds for or against a line, by what it is built on. A word that will not sit well still loses.
 ALLUSION, FAVOURED, NEXT_BEST, NO_KEYWORD = 1.0, 3.0, -0.8, -6.0
 PARALLEL = 2.0
+OVERDUE = 14.0
+"""What an allusion gains over a whole poem's length while no line takes it."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,12 @@ class Outline:
         middle = len(text) + len(blank) / 2
         unused = [forms for forms in self._material.allusions if not any(form in text for form in forms)]
         patterns = []
-        if sum(turn <= middle for turn in self._allusion_turns) > len(self._material.allusions) - len(unused):
+        waiting = self._allusion_turns[len(self._material.allusions) - len(unused) :]
+        if waiting and waiting[0] <= middle:
             # A name alone says nothing: it needs a line with room for a verb.
             forms = [form for forms in unused for form in forms if len(form) > 2 or len(blank) > 4]
-            patterns += self._offered(index, forms, text, ALLUSION)
+            urgency = OVERDUE * (middle - waiting[0]) / len(self._frame.slots)
+            patterns += self._offered(index, forms, text, ALLUSION + urgency)
         favoured = self._material.favoured
         if sum(turn <= middle for turn in self._favoured_turns) > sum(word in text for word in favoured):
             patterns += self._offered(index, favoured, text, FAVOURED)

@@ -3,6 +3,7 @@
 import random
 import re
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from .outline import Material
 from .search import Taste
 from .theme import SEASONS, Theme, mood_of, theme_of
 
+T = TypeVar("T")
+
 TOPIC_WORDS, ALLUSIONS_TRIED = 5, 6
 FOCUS = 0.4
 """The topic's pull, over and above what the model learned to give it."""
@@ -23,6 +26,8 @@ FRESHNESS = 0.15
 """The share of a character's rarity that is forgiven. Left alone, a search writes only 不知 and 何处."""
 RAREST = 9.0
 WHIM = 0.3
+SHUNNED, SHARE_SHUNNED = -3.0, 0.12
+"""Each draft shuns a few characters of its own, or every search would find the same likeliest line."""
 NAMED, ON_THEME, FAVOURED, DOUBTED, CLASHING, LAST_POEM = 1.0, 0.6, 1.5, -2.0, -1.3, -1.0
 LYRICISM, RESERVED, FILLER = 0.5, -2.0, -2.5
 FILLERS = "二四五六七八九十百公翁侬我尔汝者也矣哉耳"
@@ -58,16 +63,18 @@ def _material(brief: Brief, theme: Theme, advice: Advice, rng: random.Random) ->
         """So that drafts on one title do not all use the same words."""
         return words[:always] + [word for word in words[always:] if rng.random() < SHARE_USED]
 
-    def shuffled(count: int) -> list[int]:
-        return sorted(range(count), key=lambda place: (place + 2) * rng.uniform(0.5, 1.5))
+    def shuffled(items: list[T]) -> list[T]:
+        """The best stay near the front."""
+        places = sorted(range(len(items)), key=lambda place: (place + 2) * rng.uniform(0.5, 1.5))
+        return [items[place] for place in places]
 
-    favoured = in_season(advice.favoured)
+    images, favoured = some(usable(theme.images), always=3), in_season(advice.favoured)
     allusions = [forms for each in brief.allusions[:ALLUSIONS_TRIED] if (forms := in_season(_forms(each)))]
     return Material(
-        some(usable(theme.images), always=3),
+        shuffled(images),
         some(usable(theme.feelings), always=1),
-        [favoured[place] for place in shuffled(len(favoured))],
-        [allusions[place] for place in shuffled(len(allusions))],
+        shuffled(favoured),
+        shuffled(allusions),
     )
 
 
@@ -95,7 +102,8 @@ def _taste(brief: Brief, theme: Theme, advice: Advice, material: Material, rng: 
     tables = language()
     topic_words = [*material.images[: TOPIC_WORDS - 1], *material.feelings[:1]]
     topic = network().topic(tables.ids("".join(topic_words)))
-    whims = np.random.default_rng(rng.getrandbits(64)).normal(0, WHIM, len(tables.alphabet))
+    chance, size = np.random.default_rng(rng.getrandbits(64)), len(tables.alphabet)
+    whims = chance.normal(0, WHIM, size) + SHUNNED * (chance.random(size) < SHARE_SHUNNED)
     leaning = network().leaning(topic)
     liking = FRESHNESS * tables.rarity.clip(max=RAREST) + FOCUS * (leaning - leaning[:500].mean()) + whims
     liking = (liking + LYRICISM * tables.lyricism).astype(np.float32)
