@@ -16,7 +16,7 @@ from ...state.limits import MAX_TITLE_CHARS
 from ...state.scope import MACHINE_SECTIONS
 from ...tools.prosody import resolve_tune
 from ...tools.settings import explain, merged, read_mapping
-from ...tools.settings.layers import _anchor_paths as anchor_paths
+from ...tools.settings.layers import anchor_paths
 from ...tools.settings.mapping import MAX_DEPTH
 
 SHIPPED = Path(__file__).parents[2] / "data" / "acl_experiment"

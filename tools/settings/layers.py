@@ -39,7 +39,7 @@ def _mapping_at(data: Json, key: str) -> Json:
     return data[key] if isinstance(data.get(key), dict) else {}
 
 
-def _anchor_paths(data: Json, folder: Path) -> None:
+def anchor_paths(data: Json, folder: Path) -> None:
     """Absolute paths let a run resume from any folder."""
 
     def anchored(value: Any) -> Any:
@@ -60,7 +60,7 @@ def layered(base: Json, layer: Json) -> Json:
 
 def _with_file(data: Json, path: Path) -> Json:
     layer = _unshared(read_mapping(path))
-    _anchor_paths(layer, path.parent)
+    anchor_paths(layer, path.parent)
     return layered(data, layer)
 
 
@@ -117,7 +117,7 @@ def load_config(
     data = merged(data, kept or {})
     for assignment in overrides:
         _override(data, assignment)
-    _anchor_paths(data, Path())
+    anchor_paths(data, Path())
     config = parse_config(data)
     if model is not None:
         if not (model := model.strip()):
