@@ -40,7 +40,7 @@ def test_commands_and_snippets(page):
             exec(compile(code, page.name, "exec"), names)
             continue
         # `check` exits with 1 for the faults that it is there to show.
-        script = re.sub(r"(?m)^poet-evolve check .*", r"\g<0> || [ $? = 1 ]", code)
+        script = re.sub(r"(?m)^poet-evolve check [^#\n]*", r"\g<0> || [ $? = 1 ] ", code)
         done = subprocess.run(["bash", "-ec", script], capture_output=True, encoding="utf-8")
         assert done.returncode == 0 and "Traceback" not in done.stderr, f"{code}\n{done.stderr}"
 
