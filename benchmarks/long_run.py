@@ -25,7 +25,7 @@ def main(rounds: int = 1_000) -> None:
         )
 
     with tempfile.TemporaryDirectory() as folder, Workshop(folder, on_event=mark) as workshop:
-        workshop.run("浣溪沙", "雪夜访友", rounds=rounds, seed=1, run_id="long", config={})
+        workshop.run("如梦令", "雪夜访友", rounds=rounds, seed=1, run_id="long", config={})
         tenth = rounds // 10
         print("rounds  ms a round  KB a round  peak MB")
         for first in (tenth, 5 * tenth, 9 * tenth):
