@@ -4,29 +4,28 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import classical_sounds
 import corpus
 import modern_sounds
 from character_forms import fold, folding, standard
-from learn_readings import Characters, Words, learn
+from learn_readings import Characters, Toned, Words, learn, settled_words
 
 TARGET = Path(__file__).parents[1] / "data" / "prosody"
 COMMON_SHARE = 0.3
 """A character is offered as a rhyme only in a reading that it often has."""
 
-Sound = TypeVar("Sound", bound=Hashable)
 Label = tuple[str, str, str]
 
 
 def table(
-    sounds: Sequence[Sound],
+    sounds: Sequence[Toned],
     labels: dict[str, list[Label]],
-    characters: Mapping[str, Mapping[Sound, float]],
-    words: Mapping[tuple[str, int], set[Sound]],
+    characters: Mapping[str, Mapping[Toned, float]],
+    words: Mapping[tuple[str, int], set[Toned]],
     poems: Sequence[corpus.Poem],
 ) -> dict[str, Any]:
     """The layout that RhymeBook reads. `labels` gives each book's (tone, group, rhyme) for each sound."""
@@ -38,8 +37,10 @@ def table(
         entries[" ".join(weights)] += char
     in_word = defaultdict(list), defaultdict(list)
     dependent = set()
-    for (word, place), allowed in sorted(words.items()):
-        if allowed != {sound for sound, share in characters[word[place]].items() if share}:
+    settled = settled_words(characters)
+    for (word, place), allowed in sorted({**words, **settled}.items()):
+        usual = {sound for sound, share in characters[word[place]].items() if share}
+        if allowed != usual or (word, place) in settled:
             in_word[place][" ".join(map(str, sorted(number[sound] for sound in allowed)))].append(word)
             dependent.add(word[place])
     rhymes = Counter(fold(char) for poem in poems for char in re.findall("(.)。", poem.text)).most_common()

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import modern_sounds
 from character_forms import families, fold, folding, traditional_forms, unihan
@@ -18,6 +19,8 @@ MIN_RHYMES = 6
 
 # Poets give these either tone in the same sense, so no word settles them.
 FREE = "看过望忘听醒凭漫"
+# The usual tone (level or not) of characters whose other tone is common, but only in a few words.
+USUALLY_LEVEL = dict.fromkeys("长相传疏沈", True) | dict.fromkeys("更便燕渐纵料浪比", False)
 # Words in which a rare tone is right, though the corpus has too few in telling places to show it.
 RARE_WORDS = {
     "中": "中酒 中圣",
@@ -27,10 +30,36 @@ RARE_WORDS = {
     "三": "三思",
     "难": "多难",
     "几": "庶几",
+    "长": "草长 水长 渐长 初长 暗长 新长 又长 生长 长成 长就 长养 消长 少长 君长",
+    "相": "将相 卿相 贤相 良相 名相 拜相 入相 作相 色相 实相 相国 相业 相门 相印 相君",
+    "传": "史传 合传 佳传 传舍",
+    "沈": "沈郎 沈腰 沈约 沈带 潘沈",
+    "更": "初更 残更 寒更 严更 深更 几更 更漏 更筹 更鼓 更点 更阑 更残 更深 更长 更衣",
+    "便": "便娟 便便",
+    "燕": "幽燕 燕山 燕然 燕赵 燕台 燕支 燕脂 燕云 燕南 燕市 燕京 燕姬 燕歌 燕塞",
+    "纵": "纵横",
+    "浪": "沧浪 淋浪 浪浪",
+    "料": "料理",
+    "比": "比邻 皋比",
+}
+# Words that keep to one tone, but mostly open a line, where no form shows it. They outweigh a rare
+# reading that the neighbour on the other side would allow.
+SETTLED_WORDS = {
+    ("为", False): "为谁 为我 为君 为伊 为你 为他 为问 为甚 为底 为报 只为 都为",
+    ("分", False): "分外 情分 缘分",
+    ("只", False): "只应 只今 只消 只有 只恐 只是 只在",
+    ("应", True): "只应 不应 也应 应是 应也 应恨 应念 应笑",
+    ("长", True): "长是 长记 长年 长相 长寿 长安 长亭",
+    ("相", True): "长相 相思 相见 相逢 相与 相忆 相对 相看 相随 相伴 相望 相识",
+    ("更", False): "更不 更待 更看 更有 更无 更好 更把",
+    ("当", True): "当歌 当年 当时",
+    ("重", True): "重见 重寻 重到 重看 重来",
+    ("吹", True): "吹断 吹落 吹下 吹散 吹尽 吹起",
 }
 # Song poets often rhyme across these 词林 groups. That is licence, not a reading of one character.
 NEIGHBOURS = ({3, 5}, {6, 7, 11, 13, 14}, {16, 17, 18, 19})
 
+Toned = TypeVar("Toned", Sound, modern_sounds.Sound)
 Tones = Mapping[bool, Estimate]
 Rhymes = Counter[Sound]
 Characters = dict[str, dict[Sound, float]]
@@ -92,7 +121,10 @@ def _shares(
         rare_group = sum(weights[s] for s in rivals if s.group == sound.group) < RARE_GROUP * sum(
             weights.values()
         )
-        shares[sound] = 0 if rare_group or (tone < RARE and char not in FREE) else tone * part
+        rare_tone = tone < RARE and char not in FREE
+        if both_tones and fold(char) in USUALLY_LEVEL:
+            rare_tone = sound.level != USUALLY_LEVEL[fold(char)]
+        shares[sound] = 0 if rare_group or rare_tone else tone * part
     return {sound: share / sum(shares.values()) for sound, share in shares.items()}
 
 
@@ -101,11 +133,14 @@ def _in_word(
 ) -> set[Sound]:
     settles = EDGE not in word and word[place] not in FREE
     usual = {sound.level for sound, share in shares.items() if share}
+    entering = any(sound.tone == "入" for sound, share in shares.items() if share)
     allowed = set()
     for sound, share in shares.items():
         tone, count, total = tones[sound.level], _rhymed(sound, rhymes), _of_tone(sound.level, rhymes)
         if share:
             keep = not settles or (tone.mean >= RARE and (count + 0.5) / (total + 1) >= RARE / 2)
+        elif entering and sound.level and EDGE not in word:
+            keep = False  # Poets let an entering tone stand for a level one (以入代平): that is no reading.
         elif sound.level in usual or total > 2:
             keep = count > 1 and count >= 2 * ATTESTED * total and tone.mean >= ATTESTED
         else:
@@ -157,6 +192,18 @@ def _characters(dictionary: Dictionary, places: Places, rhymes: dict[str, Rhymes
     return characters
 
 
+def _places_of(char: str, words: str) -> list[tuple[str, int]]:
+    return [(word, place) for word in words.split() for place in (0, 1) if word[place] == char]
+
+
+def settled_words(characters: Mapping[str, Mapping[Toned, float]]) -> dict[tuple[str, int], set[Toned]]:
+    return {
+        key: {sound for sound, share in characters[char].items() if share and sound.level == level}
+        for (char, level), words in SETTLED_WORDS.items()
+        for key in _places_of(char, words)
+    }
+
+
 def _words(characters: Characters, places: Places, rhymes: dict[str, Rhymes]) -> Words:
     polyphones = [char for char, shares in characters.items() if len(shares) > 1]
     words, text = {}, fold(places.text)
@@ -166,11 +213,7 @@ def _words(characters: Characters, places: Places, rhymes: dict[str, Rhymes]) ->
                 rhymed = rhymes[word] if place == 1 or word.endswith(EDGE) else Counter()
                 words[word, place] = _in_word(word, place, characters[word[place]], tones, rhymed)
     spoken = {key: {sound.level for sound in found} for key, found in modern_sounds.words().items()}
-    spoken |= {
-        (word, word.index(char)): {True, False}
-        for char, words in RARE_WORDS.items()
-        for word in words.split()
-    }
+    spoken |= {key: {True, False} for char, found in RARE_WORDS.items() for key in _places_of(char, found)}
     for (word, place), levels in spoken.items():
         # Mandarin keeps rare readings in words that the old poems lack: 难 is oblique in 灾难.
         shares = characters.get(word[place], {})

@@ -70,7 +70,7 @@ def test_the_modern_books_group_finals_differently():
         ("cilin", "这她烫啥", "仄平仄仄"),
         ("cilin", "春□a", "平？？"),
         ("xinyun", "长辈", "仄仄"),
-        ("xinyun", "长相思", "中平平"),
+        ("xinyun", "长相思", "平平平"),
         ("tongyun", "长江", "平平"),
         ("xinyun", "一个不是", "平仄仄仄"),
     ],
@@ -137,3 +137,38 @@ def test_agreement_with_an_independent_cilin(shared_dir):
         c for c, pairs in expected.items() if pairs & {(r.group, r.tone) for r in rhyme_book().readings(c)}
     ]
     assert len(agree) / len(expected) > 0.98
+
+
+@pytest.mark.parametrize("name", ["cilin", "pingshui"])
+@pytest.mark.parametrize(
+    ("line", "index", "tone"),
+    [
+        ("人不见", 1, "仄"),
+        ("不尽长江", 0, "仄"),
+        ("只应天上", 0, "仄"),
+        ("只应天上", 1, "平"),
+        ("为谁开", 0, "仄"),
+        ("長相思", 0, "平"),
+        ("长相思", 1, "平"),
+        ("更上层楼", 0, "仄"),
+        ("燕子来时", 0, "仄"),
+        ("便归来", 0, "仄"),
+        ("分外香", 0, "仄"),
+    ],
+)
+def test_common_characters_in_their_ordinary_use_are_no_wildcards(name, line, index, tone):
+    assert rhyme_book(name).tones(line)[index] == tone
+
+
+@pytest.mark.parametrize(
+    ("line", "index", "tone"),
+    [
+        ("三更雨", 1, "平"),
+        ("草长莺飞", 1, "仄"),
+        ("将相", 1, "仄"),
+        ("燕然未勒", 0, "平"),
+        ("君知不", 2, "平"),
+    ],
+)
+def test_their_other_tone_stays_in_its_own_words(line, index, tone):
+    assert rhyme_book().tones(line)[index] in (tone, "中")
