@@ -4,6 +4,7 @@ import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count, islice
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from poet_evolve.state.errors import InputError, RunError
-from poet_evolve.tools.prosody import check, cipu_fetch
+from poet_evolve.tools.prosody import check, cipu_fetch, render, writing_template
 from poet_evolve.tools.prosody.cipu import book_path, load_cipu
 from poet_evolve.tools.prosody.cipu_fetch import fetch_book
 from poet_evolve.tools.prosody.cipu_notation import parse_templates
@@ -194,3 +195,40 @@ def test_the_printed_books_defects_are_mended(books):
     assert [len(line.tones) for line in qinding["竹枝"][0].lines] == [7, 7]
     assert qinding["水调歌头"][0].stanza_lines == (9, 10)
     assert qinding["如梦令"][1].lines[0].advisory == (0, 2, 4) and not qinding["如梦令"][0].lines[0].advisory
+
+
+GENGLOUZI = (
+    "夜深寒，秋寂寂。帘卷西风无力。灯火冷，烛花香。梧桐月正凉。"
+    "漏声长，萤影细。萧瑟一襟清泪。河汉迥，楚江空。人间落叶中。"
+)
+
+
+def test_a_poem_with_one_variants_lines_is_no_slip_of_a_shorter_one(books):
+    book = parse_templates("小令\n仄仄平平。仄仄平平。\n小令\n仄仄平。仄仄平平。", "file")
+    result = check("春风满山。月落江寒。", "小令", cipu=book)
+    assert (result.variant, result.structure_ok, result.conforms) == (1, True, False)
+    assert check(GENGLOUZI, "更漏子", cipu=books["qinding"]).structure_ok
+
+
+def blank_poem(template):
+    chars = map(chr, count(ord("一")))
+    return render(template, ["".join(islice(chars, len(line.tones))) for line in template.lines])
+
+
+@pytest.mark.parametrize("tune", ["洞仙歌", "水龙吟", "木兰花慢", "六州歌头"])
+def test_a_printed_form_takes_the_line_breaks_of_song_poems_and_no_others(books, tune):
+    poem = blank_poem(writing_template(tune))
+    assert check(poem, tune, cipu=books["qinding"]).structure_ok
+    assert not check(f"{poem[0]}，{poem[1:]}", tune, cipu=books["qinding"]).structure_ok
+
+
+def test_lent_line_breaks_keep_the_books_tones():
+    song = writing_template("水龙吟")
+    *opening, last_but_two, last_but_one, last = song.lines
+    ending = "平" * sum(len(line.tones) for line in (last_but_two, last_but_one, last))
+    rows = "".join(
+        line.tones + ("句" if line.rhyme is None or line.rhyme_optional else "韵A") for line in opening
+    )
+    result = check(blank_poem(song), "水龙吟", cipu=parse_templates(f"水龙吟\n{rows}{ending}韵A", "file"))
+    assert result.structure_ok
+    assert "".join(line.tones for line in result.template.lines[-3:]) == ending

@@ -39,7 +39,9 @@ def catalogue_of(cipu: Cipu | None) -> Catalogue:
         cipu = load_cipu(os.fspath(cipu))
     cached = _last_book
     if cached is None or cached[0] is not cipu:
-        cached = _last_book = cipu, Catalogue.of(cipu, induced().synonyms())
+        from .lending import with_lent_phrasings
+
+        cached = _last_book = cipu, with_lent_phrasings(Catalogue.of(cipu, induced().synonyms()), induced())
     return cached[1]
 
 

@@ -24,6 +24,7 @@ INDEX = "ci_index.json"
 
 # Each couplet of these takes a new rhyme, though the files join some that the example happens to share.
 ALWAYS_CHANGING = ("减字木兰花", "偷声木兰花", "菩萨蛮", "虞美人", "昭君怨")
+FEW_LINES = 0.25
 NARROWEST_WRAP = 41
 """The printed rows wrap from this width on, so only a shorter one is sure to end a stanza."""
 
@@ -129,7 +130,7 @@ def _stanza_ends(page: str, lines: list[_Line]) -> list[int] | None:
 
 def _written(line: _Line, before: _Line | None, example_only: bool) -> str:
     tones = line.tones
-    if example_only:
+    if example_only and EITHER not in tones:
         # The book gives this variant only its example's tones, so those off the beat are mere custom.
         tones = "、".join(re.sub("(.)(.)", r"(\1)\2", phrase) for phrase in tones.split("、"))
     if line.rhyme is None:
@@ -168,7 +169,10 @@ def transcribe(book: str, read: Read) -> str:
                 e for (size, _), e in shared.items() if size == lines[-1].end and set(e or ()) <= line_ends
             ]
             ends = ends or (alike[0] if len(alike) == 1 else None)
-            example_only = all(EITHER not in line.tones for line in lines)
+            # A later variant may mark 中 only in the few lines where it parts from the first.
+            example_only = sum(EITHER in line.tones for line in lines) <= len(lines) * FEW_LINES * (
+                number > 1
+            )
             text = "".join(
                 _written(line, before, example_only) + ("\n" if line.end in (ends or ()) else " ")
                 for before, line in zip([None, *lines], lines, strict=False)

@@ -62,7 +62,7 @@ def _as_a_slip(
         if (
             doubted
             and abs(entry.outline.length - len(verse.chars)) == 1
-            and entry.poems >= FAR_COMMONER * found.template.poems
+            and entry.poems >= FAR_COMMONER * max(found.template.poems, 1)  # a book counts no poems
         ):
             layout = lay_out(verse, catalogue.template(entry), ear)
             if len(layout.faults) == 1 and layout.lines[layout.faults[0].line - 1] in doubted:

@@ -13,7 +13,7 @@ COMMON_SHARE = 0.15
 """Text with no marks is read in another phrasing only if this share of the variant's poems use it."""
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def _rephrased(grid: Grid, chosen: tuple[int, ...]) -> Template:
     """Keyed by the grid, which is hashed by identity."""
     template = grid.template
@@ -63,7 +63,7 @@ def phrased_as(verse: Verse, template: Template, ear: Ear) -> Template:
 
     def distance(index: int | None, form: Outline, places: int) -> float:
         if heard is not None and not places >> 1 & places & marks:
-            if index is not None and template.phrasings[index].poems < COMMON_SHARE * template.poems:
+            if index is not None and template.phrasings[index].poems <= COMMON_SHARE * template.poems:
                 return float("inf")
             return heard.misses(form.level, form.oblique).bit_count()
         unexpected = places & marks & ~form.marks
