@@ -4,7 +4,7 @@ Bit n stands for the place after n characters in a mask of marks, and for charac
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def span(start: int, end: int) -> int:
     return (1 << end) - (1 << start)
 
 
+@lru_cache(maxsize=1024)
 def shape_of(marks: int, breaks: int, stops: int) -> str:
     parts, start = [], 0
     for end in bits(marks):

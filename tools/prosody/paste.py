@@ -28,7 +28,7 @@ def _is_verse_alone(text: str) -> bool:
         return False
     if not _TALK.search(text):
         return True
-    from .paste_rows import prose_signs
+    from .paste_prose import prose_signs
 
     return not prose_signs(text)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import dropwhile, islice
 
 from .characters import hanzi
-from .paste_rows import MARKS, SURE, Kind, Row, named_tune, rows_of
+from .paste_prose import SURE
+from .paste_rows import MARKS, Kind, Row, named_tune, rows_of
 from .tunes import induced, is_tune
 
 MOST_READINGS = 13

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from .characters import HANZI, fold, hanzi
+from .paste_prose import SURE, any_of, prose_signs
 from .tunes import is_tune
 
 MARKS = "，。、；：？！"
@@ -37,12 +38,8 @@ class Row(NamedTuple):
     prose_signs: int = 0
 
 
-def _any_of(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
-
-
 _STANZA = "(?:[上下前后中]半?[阕阙片段]|第[一二三四1-4][阕阙片段叠]|过片|换头)"
-_NOTES = _any_of(
+_NOTES = any_of(
     "注[释解]? 附?[备按]注? 按语 说明 [赏简解评分浅]析 鉴赏 解[读释说] 释义 [白今]?话?译文? 翻译 白话文? "
     "大意 词意 点评 简[评注介] 背景 思路 手记 后记 跋 格律 平仄 [押用]韵 韵[脚部] 意[象境] 典故 用典 立意 "
     "要点 亮点 校验 检查"
@@ -51,11 +48,11 @@ _NOTES_LABEL = re.compile(
     f"(?:创作|写作|作品|作者|词[作句语]|简要|整体|修改|逐句|内容)?(?:{_NOTES}[与及和]?){{1,3}}"
 )
 _PREFACE_LABEL = re.compile("[小词原自并]?序言?|题记|小引")
-_HEADING_LABEL = re.compile(_any_of("词牌名? 词?调名? 题目? 标题 词题 主题 作者 词人 朝代 年代 出处 体裁"))
-_POEM_LABEL = re.compile(_any_of("原文 正文 全文 [全原]?词[曰云作文]? 作品(?:原文)? 内容"))
+_HEADING_LABEL = re.compile(any_of("词牌名? 词?调名? 题目? 标题 词题 主题 作者 词人 朝代 年代 出处 体裁"))
+_POEM_LABEL = re.compile(any_of("原文 正文 全文 [全原]?词[曰云作文]? 作品(?:原文)? 内容"))
 _REVISION_LABEL = re.compile("(?:修[改订]|润色)(?:后的?(?:词作?|版本)?|[稿版])|[改定]稿")
 _DYNASTY = "(?:[南北两]?宋|[晚南]?唐|五代|[金元明清]|[近现当]代)[代朝]?"
-_POETS = _any_of(
+_POETS = any_of(
     "佚名 无名氏 李白 白居易 刘禹锡 张志和 温庭筠 韦庄 冯延巳 李璟 李煜 范仲淹 柳永 张先 晏殊 宋祁 欧阳修 "
     "王安石 晏几道 王观 苏轼 苏东坡 李之仪 黄庭坚 秦观 贺铸 晁补之 周邦彦 叶梦得 朱敦儒 李清照 陈与义 "
     "张元[干乾] 岳飞 朱淑真 陆游 唐婉 范成大 杨万里 张孝祥 辛弃疾 陈亮 刘过 姜夔 史达祖 刘克庄 吴文英 "
@@ -67,21 +64,6 @@ _BYLINE = re.compile(
     rf"|\w{{2,4}}\s*[(\[【〔]{_DYNASTY}|文\s*/\s*\w+)[\s)\]】〕]*"
 )
 
-# Talk about a poem, which no poem holds. Traditional text is folded before it is searched.
-_SURE_PROSE = _any_of(
-    "这首 本词 全词 该词 词林正韵 平水韵 [平仄]声韵 [上下]阕 以下是 下面是 如下: 为您 我[填写作]的 "
-    "如[需有]修改 (?<![^,.!\n])(?:好的|当然可以|没问题)[,.!。~，！] 请告诉我"
-)
-# Each may stand in a poem, but seldom two in one row: first a chat's words, then a preface's.
-_LIKELY_PROSE = _any_of(
-    "(?<![端怎真])的(?![的皪历]) 您 ^请 这是 希望 如果 如需 需要 可以 喜欢 满意 修改 调整 要求 指正 通过 "
-    "以及 一首 主题 作者 词[人中牌谱] 格律 平仄 押韵 韵脚 [上下]片 [起首末结]句 创作 意象 表达 描[写绘] "
-    "抒发 化用 ^.{0,2}[甲乙丙丁戊己庚辛壬癸][子丑寅卯辰巳午未申酉戌亥] [作赋书填][此是] 此[词篇曲解阕调] "
-    "[因遂乃][作赋度] [次用和].{0,4}韵 兼[怀寄呈简] 以[记寄赠纪] [正二三四五六七八九十]月.{1,3}日 "
-    "[予余][与过以既尝]"
-)
-_PROSE_WORDS = re.compile(f"({_SURE_PROSE})|{_LIKELY_PROSE}")
-SURE = 100
 """What a word of `_SURE_PROSE` counts for; any other sign counts for 1."""
 
 _INVISIBLE = re.compile(
@@ -141,10 +123,6 @@ def _labelled(label: str, rest: str) -> list[Row] | None:
     if _PREFACE_LABEL.fullmatch(name):
         return [Row(Kind.HEADING if hanzi(rest) else Kind.PREFACE)]
     return [Row(Kind.NOTES)] if _NOTES_LABEL.fullmatch(name) else None
-
-
-def prose_signs(text: str) -> int:
-    return sum(SURE if match[1] else 1 for match in _PROSE_WORDS.finditer(fold(text)))
 
 
 def _is_tune_with_aside(row: str) -> bool:

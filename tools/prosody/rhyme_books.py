@@ -66,6 +66,7 @@ class RhymeBook:
         self._readings = _Memo[str, tuple[Reading, ...]](
             lambda char: self._narrowed[self._entries.get(char, ""), "", ""]
         )
+        self._narrowed_tones = _Memo[tuple[str, str, str], str](lambda key: tone_of(self._narrowed[key]))
         self._tones = _Memo[int, str](lambda code: tone_of(self._readings[chr(code)]))
 
     @property
@@ -81,25 +82,27 @@ class RhymeBook:
         if line[index] not in self.word_dependent:
             return self._readings[line[index]]
         index %= len(line)
-        return self._in_words(line[index], f"{LINE_END}{fold(line)}{LINE_END}", index)
+        return self._narrowed[self._in_words(line, index)]
+
+    def tone_in(self, line: str, index: int) -> str:
+        """The tone of `readings_in`, for a character that is `word_dependent`."""
+        return self._narrowed_tones[self._in_words(line, index)]
 
     def tones(self, line: str) -> str:
         """平, 仄, 中 (read either way) or ？ (unknown) for each character, as `readings_in` has them."""
         tones = list(line.translate(self._tones))
-        padded = f"{LINE_END}{fold(line)}{LINE_END}"
         for index, char in enumerate(line):
             if char in self.word_dependent:
-                tones[index] = tone_of(self._in_words(char, padded, index))
+                tones[index] = self.tone_in(line, index)
         return "".join(tones)
 
     def common_words(self, group: str, tone: str) -> str:
         """The group's rhyme characters of that tone, commonest in ci first."""
         return self._common.get(group + tone, "")
 
-    def _in_words(self, char: str, padded: str, index: int) -> tuple[Reading, ...]:
-        as_second = self._as_second.get(padded[index : index + 2], "")
-        as_first = self._as_first.get(padded[index + 1 : index + 3], "")
-        return self._narrowed[self._entries[char], as_second, as_first]
+    def _in_words(self, line: str, index: int) -> tuple[str, str, str]:
+        near = fold(f"{LINE_END}{line}{LINE_END}"[index : index + 3])
+        return self._entries[line[index]], self._as_second.get(near[:2], ""), self._as_first.get(near[1:], "")
 
     def _narrow(self, key: tuple[str, str, str]) -> tuple[Reading, ...]:
         entry, *words = key

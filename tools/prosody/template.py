@@ -1,6 +1,6 @@
 """The form of a tune: its lines, tones, rhymes and refrains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .grid import Grid
@@ -67,4 +67,4 @@ class Template:
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid(self)
+        return Grid(replace(self))  # with no cycle, a template that leaves a cache is freed at once

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .grid import bits, span
 from .result import Fault
-from .rhyme_books import RhymeBook, rhyme_book, tone_of
+from .rhyme_books import RhymeBook, rhyme_book
 from .template import EITHER, LEVEL, OBLIQUE, Line, Template
 
 OPPOSITE = {LEVEL: OBLIQUE, OBLIQUE: LEVEL}
@@ -47,7 +47,7 @@ class Ear:
         self.book: RhymeBook = rhyme_book(name)
         # By code point, for `str.translate`, which reads this faster than a dict. 0 is not yet asked.
         self._codes = bytearray(sys.maxunicode + 1)
-        self.rhyme_names = lru_cache(maxsize=16384)(self._rhyme_names)
+        self.rhyme_names = lru_cache(maxsize=8192)(self._rhyme_names)
 
     def _code(self, char: str) -> int:
         tones = {reading.tone for reading in self.book.readings(char)}
@@ -56,9 +56,10 @@ class Ear:
     def tones(self, chars: str) -> Tones:
         codes = chars.translate(self._codes).encode()
         if 0 in codes:
-            for char in chars:
-                self._codes[ord(char)] = self._codes[ord(char)] or self._code(char)
-            return self.tones(chars)
+            place = -1
+            while (place := codes.find(0, place + 1)) >= 0:
+                self._codes[ord(chars[place])] = self._code(chars[place])
+            codes = chars.translate(self._codes).encode()
         codes = codes[::-1]
         return Tones(
             int(codes.translate(LEVEL_BITS), 2),
@@ -129,11 +130,7 @@ def check_tones(template: Template, lines: list[str], ear: Ear, strict: bool) ->
     for position in bits(polyphones & wanted):
         index = grid.line_at[position]
         column = position - grid.spans[index][0]
-        tone = EITHER
-        if heard.by_word >> position & 1:
-            tone = tone_of(
-                ear.book.readings_in(lines[index][column - 1 if column else 0 : column + 2], column > 0)
-            )
+        tone = ear.book.tone_in(lines[index], column) if heard.by_word >> position & 1 else EITHER
         if tone == EITHER:
             report.wildcards |= 1 << position
             report.ambiguous.append({"line": index + 1, "column": column + 1, "char": lines[index][column]})

@@ -1,5 +1,6 @@
 """The tunes that ship, induced from the corpus by scripts/build_tunes.py."""
 
+import sys
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import repeat
@@ -15,13 +16,15 @@ from .template import Line, Phrasing, Refrain, Template
 
 FOLDER = DATA_DIR / "prosody"
 INDEX, FORMS = "tunes.index.json", "tunes.jsonl"
+CACHED_FORMS = 640
+"""About 12 KB each. Reading one again costs less than checking a poem."""
 
 
 def _line(row: list[Any]) -> Line:
     tones, pauses, rhyme, optional, refrains, advisory, level, oblique, others = row
     repeats = tuple([Refrain(*refrain) for refrain in refrains]) if refrains else ()
     return Line(
-        tones,
+        sys.intern(tones),
         tuple(pauses),
         rhyme,
         optional,
@@ -55,7 +58,9 @@ def read_catalogue(folder: Path) -> Catalogue:
         Entry(cipai, variant, poems, Outline._make([length, *map(int, masks, repeat(16)), shape]), row)
         for row, (cipai, variant, poems, length, masks, shape) in enumerate(index["forms"])
     ]
-    return Catalogue(entries, lru_cache(maxsize=1024)(lambda row: _template(rows[row])), index["aliases"])
+    return Catalogue(
+        entries, lru_cache(maxsize=CACHED_FORMS)(lambda row: _template(rows[row])), index["aliases"]
+    )
 
 
 @cache
