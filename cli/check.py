@@ -1,7 +1,10 @@
 """`check`: one poem in the terminal, or a stream of them as JSON Lines."""
 
+import gc
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import click
@@ -16,6 +19,7 @@ from ..tools.prosody.checker import Book
 from ..tools.prosody.rhyme_books import BOOKS
 from .output import json_option, print_json, printable, say
 
+COLLECT_EVERY = 200_000
 ROW_SHAPE = 'expected {"text": …} with an optional "cipai" and "rhyme_book", all strings'
 
 
@@ -53,6 +57,7 @@ def _check_rows(file: str, options: _Options) -> int:
     """Writes one result a row, and returns the exit code."""
     outcomes: Counter[Any] = Counter()  # of `conforms`, which a bad row lacks
     out = sys.stdout.buffer
+    is_awaited = file == STDIN and not sys.stdin.seekable()
     for number, row in enumerate(read_json_lines(file, MAX_REPLY_BYTES), 1):
         if isinstance(row, str) and (not row or row.isspace()):
             continue
@@ -62,7 +67,7 @@ def _check_rows(file: str, options: _Options) -> int:
             result = {"error": printable(f"row {number}: {error}")}
         outcomes[result.get("conforms")] += 1
         out.write(orjson.dumps(result, option=orjson.OPT_APPEND_NEWLINE))
-        if file == STDIN:
+        if is_awaited:
             out.flush()  # the writer may be waiting for this answer before it sends the next row
     out.flush()
     if outcomes[None]:
@@ -70,6 +75,17 @@ def _check_rows(file: str, options: _Options) -> int:
     if outcomes[None] and outcomes[None] == outcomes.total():
         return InputError.exit_code
     return int(outcomes[True] < outcomes.total())
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """The tables last as long as the command and a check makes no cycles, so collecting finds nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(COLLECT_EVERY)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _read_poem(file: str) -> str:
@@ -102,6 +118,7 @@ def check(
 
     Exits with 0 if it conforms, 1 if it has faults and 2 if it cannot be checked.
     """
+    click.get_current_context().with_resource(_seldom_collecting())
     book = None
     if cipu is not None:
         from ..tools.prosody.cipu import load_cipu
@@ -117,5 +134,5 @@ def check(
     else:
         from .check_view import show_result
 
-        show_result(result, BOOKS[rhyme_book][0])
+        show_result(result, rhyme_book)
     sys.exit(int(not result.conforms))

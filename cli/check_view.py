@@ -6,6 +6,7 @@ import click
 
 from ..tools.prosody import CheckResult, Fault, Line, Template
 from ..tools.prosody.display import in_stanzas
+from ..tools.prosody.rhyme_books import BOOKS
 from .output import printable, say
 
 BLANK, POINTER, PAUSE = "\u3000", "＾", "、"
@@ -28,7 +29,7 @@ def _paused(cells: list[str], pauses: tuple[int, ...], mark: str = PAUSE) -> str
     return "".join(mark * (index in pauses) + cell for index, cell in enumerate(cells))
 
 
-def _show_line(result: CheckResult, index: int) -> None:
+def _show_line(result: CheckResult, index: int, rhyme_book: str) -> None:
     text, line = result.lines[index], result.template.lines[index]
     last = len(result.lines)
     remarks = [
@@ -50,13 +51,18 @@ def _show_line(result: CheckResult, index: int) -> None:
     )
     for remark, colour in sorted(remarks, key=lambda pair: pair[0].column):
         indent = MARGIN + _paused([BLANK] * (remark.column - 1) + [""], pauses, BLANK)
-        _show_remark(indent, remark, remark.kind if colour == "red" else "advice", colour)
+        is_fault = colour == "red"
+        say(f"{indent}{POINTER} {remark.kind if is_fault else 'advice'}: {remark.message}", fg=colour)
+        if remark.suggestions:
+            examples = _examples(result, remark, rhyme_book) if is_fault and remark.kind == "tone" else ""
+            say(f"{indent}{BLANK} → {' '.join(remark.suggestions)}{examples}")
 
 
-def _show_remark(indent: str, remark: Fault, label: str, colour: str) -> None:
-    say(f"{indent}{POINTER} {label}: {remark.message}", fg=colour)
-    if remark.suggestions:
-        say(f"{indent}{BLANK} → {' '.join(remark.suggestions)}")
+def _examples(result: CheckResult, fault: Fault, rhyme_book: str) -> str:
+    from ..tools.embedded.substitutes import substitutes  # loads numpy and the embedded poet's tables
+
+    words = substitutes(result, fault, rhyme_book)
+    return f"，如 {' '.join(words)}" if words else ""
 
 
 def _places(found: list[dict[str, Any]]) -> str:
@@ -66,11 +72,11 @@ def _places(found: list[dict[str, Any]]) -> str:
 def show_result(result: CheckResult, rhyme_book: str) -> None:
     template = result.template
     support = f" ({counted(template.poems, 'poem')})" if template.poems else ""
-    say(f"{result.cipai}, variant {result.variant}{support}, {rhyme_book}", bold=True)
+    say(f"{result.cipai}, variant {result.variant}{support}, {BOOKS[rhyme_book][0]}", bold=True)
     for stanza in in_stanzas(template, range(len(template.lines))):
         say()
         for index in stanza:
-            _show_line(result, index)
+            _show_line(result, index, rhyme_book)
     say()
     notes = [
         ("Stanzas", "" if result.stanzas_known else "the breaks of this variant are not known"),

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from poet_evolve.cli.main import main
 from poet_evolve.tools.files import read_json_lines
+from poet_evolve.tools.prosody import check
 from support.poems import HUANXISHA, RUMENGLING
 
 WRONG_TONE = HUANXISHA.replace("词", "白")
@@ -132,3 +133,11 @@ def test_cipai_shows_the_poems_behind_each_variant_and_position():
     )
     shown = [row.split() for row in run("cipai 百字令").stdout.splitlines()]
     assert ["平", *map(str, standard["lines"][0]["level_poems"])] in shown
+
+
+def test_the_terminal_offers_characters_that_mend_a_tone():
+    poem = "一曲新白酒一杯，去年天气旧亭台。夕阳西下几时回？无可奈何花落去，似曾相识燕归来。小园香径独徘徊。"
+    shown = CliRunner().invoke(main, ["check"], input=poem).output
+    offered = re.findall("换用平声字，如 (.+)", shown)[0].split()
+    assert len(offered) > 2
+    assert all(check(poem.replace("白", char)).conforms for char in offered)
