@@ -16,6 +16,14 @@ from poet_evolve.tools.prosody.tones import OPPOSITE
 
 Figures = Iterator[tuple[str, float]]
 BOOK = rhyme_book("cilin")
+FRAGMENT = 0.7
+MISFITS = (
+    "tune not known",
+    "fragment",
+    "a form's length, with other line breaks",
+    "one character off every form's length",
+    "further off",
+)
 
 
 def _plain_words() -> dict[str, list[tuple[str, str]]]:
@@ -56,6 +64,8 @@ class Trial:
         if not self.tunes:
             return
         yield "fits its named tune", fits
+        cause = None if fits else self._misfit(result)
+        yield from ((f"misfit: {name}", name == cause) for name in MISFITS)
         likeliest = [unnamed.cipai, *unnamed.similar_cipai] if unnamed else [None]
         yield "right tune, first", likeliest[0] in self.tunes
         yield "right tune, first three", not set(likeliest[:3]).isdisjoint(self.tunes)
@@ -77,6 +87,15 @@ class Trial:
             yield from self._wrong_tone(result)
             yield from self._wrong_rhyme(result)
             yield "conforms when shuffled", self.check(self.shuffled()).conforms
+
+    def _misfit(self, result: CheckResult | None) -> str:
+        if result is None:
+            return MISFITS[0]
+        lengths = [entry.outline.length for entry in self.catalogue.named(self.label)]
+        if len(self.places) < FRAGMENT * min(lengths):
+            return MISFITS[1]
+        gap = min(abs(len(self.places) - length) for length in lengths)
+        return MISFITS[2 + min(gap, 2)]
 
     def shuffled(self) -> str:
         chars = list(self.text)
