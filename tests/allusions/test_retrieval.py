@@ -31,6 +31,8 @@ def names(title, seed="", **settings):
         ("赤壁", "赤壁之战"),
         ("贺人纳婿", "乘龙佳婿"),
         ("过废宫", "铜驼荆棘"),
+        ("客至", "陈蕃下榻"),
+        ("看流星", "乘槎"),
         ("丢了钱包", "塞翁失马"),
         ("Missing my MOTHER", "萱堂"),
     ],
@@ -85,7 +87,7 @@ def test_a_mood_reorders_but_finds_nothing_alone():
 
 def test_themes_ignore_script_width_and_case():
     assert (
-        themes_of("ＡＩ與離別") == themes_of("ai与离别") == [("技艺", 0.8), ("送别", 0.8), ("虚幻", 0.5333)]
+        themes_of("ＡＩ與離別") == themes_of("ai与离别") == [("技艺", 0.8), ("送别", 0.8), ("虚幻", 0.4)]
     )
 
 

@@ -19,7 +19,7 @@ MENTION = 1.4
 # A user's allusion has no count in the corpus. It was written to be offered, so it ranks with the commonest.
 OWN_POEMS = 500
 # Each use of a term makes it count a little less, so that a title's second theme is heard too.
-REPEAT = 0.85
+REPEAT = 0.75
 # Under this score, a minor theme of the title has met a minor theme of the allusion.
 FLOOR = 0.25
 

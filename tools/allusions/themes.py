@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...data import DATA_DIR
-from .entry import MOODS, fading, term
+from .entry import MOODS, term
 from .scanner import Scanner
 
 CUES_PATH = DATA_DIR / "allusions" / "cues.txt"
@@ -64,7 +64,8 @@ def hints_of(text: str) -> dict[str, Hint]:
     best: dict[str, Hint] = {}
     for cue, themes in found.items():
         for place, theme in enumerate(themes):
-            weight = 0.8 * fading(place) * (SINGLE_CHARACTER if len(cue) == 1 else 1)
+            # Falls faster than an allusion's themes do, so that a cue's particular theme beats its broad one.
+            weight = 0.8 / (1 + place) * (SINGLE_CHARACTER if len(cue) == 1 else 1)
             weight *= SETTING if theme in SETTINGS else 1
             doubt[theme] = doubt.get(theme, 1) * (1 - weight)
             if theme not in best or weight > best[theme].weight:
