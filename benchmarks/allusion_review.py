@@ -52,12 +52,15 @@ def titles() -> None:
 
 
 @main.command()
-def entries() -> None:
-    """100 unlabelled entries. Label in allusions/entry_labels.jsonl: {"name", "error", "sample"}."""
-    labelled = {row["name"] for row in rows("entry_labels.jsonl")}
-    fresh = (each for each in shipped() if each.name not in labelled)
+@click.option("--seed", default="2", show_default=True, help="Another seed draws another sample.")
+def entries(seed: str) -> None:
+    """100 random entries. Label in allusions/entry_labels.jsonl: {"name", "error"}."""
+
     # Ordered by hash, so that mending one entry leaves the rest of the sample as it was.
-    for allusion in sorted(fresh, key=lambda each: hashlib.sha256(each.name.encode()).digest())[:100]:
+    def place(allusion: Allusion) -> bytes:
+        return hashlib.sha256(f"{seed}{allusion.name}".encode()).digest()
+
+    for allusion in sorted(shipped(), key=place)[:100]:
         click.echo(orjson.dumps(allusion._asdict()))
 
 
@@ -73,11 +76,7 @@ def score() -> None:
     for kind, of_kind in outcomes.items():
         report(f"{kind} titles with a fitting allusion", of_kind)
     report("all titles", [outcome for of_kind in outcomes.values() for outcome in of_kind])
-    errors: dict[str, list[bool]] = {}
-    for row in rows("entry_labels.jsonl"):
-        errors.setdefault(row["sample"], []).append(bool(row["error"]))
-    for sample, of_sample in errors.items():
-        report(f"entries with an error {sample}", of_sample)
+    report("entries with an error", [bool(row["error"]) for row in rows("entry_labels.jsonl")])
 
 
 if __name__ == "__main__":

@@ -86,9 +86,7 @@ def test_a_mood_reorders_but_finds_nothing_alone():
 
 
 def test_themes_ignore_script_width_and_case():
-    assert (
-        themes_of("ＡＩ與離別") == themes_of("ai与离别") == [("技艺", 0.8), ("送别", 0.8), ("虚幻", 0.4)]
-    )
+    assert themes_of("ＡＩ與離別") == themes_of("ai与离别") == [("技艺", 0.8), ("送别", 0.8), ("虚幻", 0.4)]
 
 
 def test_ranking_ignores_the_order_of_candidates():
