@@ -10,30 +10,23 @@ from .grid import Outline, bits, span
 from .template import Line, Phrasing, Template
 
 
-def _moved(mask: int, shift: int) -> int:
-    return mask << shift if shift >= 0 else mask >> -shift
+def _shared(form: Outline, other: Outline) -> Iterator[tuple[int, int]]:
+    """Each sentence, from rhyme to rhyme, that `other` has too.
 
-
-def _shared(form: Outline, other: Outline) -> Iterator[tuple[int, int, int]]:
-    """Each sentence, from rhyme to rhyme, that `other` has too, and how far its copy must move.
-
-    The two must agree in their rhymes' places up to that sentence, or from it to their ends.
+    The two must be of one length, and agree in their rhymes' places up to that sentence or after it.
     """
     rhymes = form.stops | 1 << form.length
-    for shift in dict.fromkeys([0, form.length - other.length]):
-        lacking = rhymes & ~_moved(other.breaks, shift)
-        for start, end in pairwise([0, *bits(rhymes)]):
-            from_start = not shift and not lacking & span(0, end + 1)
-            to_end = shift == form.length - other.length and start > max(shift, 0) and not lacking >> start
-            if from_start or to_end:
-                yield start, end, shift
+    lacking = rhymes & ~other.breaks
+    for start, end in pairwise([0, *bits(rhymes)]) if form.length == other.length else ():
+        if not lacking & span(0, end + 1) or not lacking >> start:
+            yield start, end
 
 
 def _allowed(form: Outline, kin: Sequence[Entry]) -> int:
     allowed = form.allowed
     for entry in kin:
-        for start, end, shift in _shared(form, entry.outline):
-            allowed |= _moved(entry.outline.allowed, shift) & span(start + 1, end)
+        for start, end in _shared(form, entry.outline):
+            allowed |= entry.outline.allowed & span(start + 1, end)
     return allowed
 
 
@@ -68,12 +61,12 @@ def _with_phrasings(template: Template, kin: Sequence[Template]) -> Template:
     stanza_ends = set(accumulate(template.stanza_lines or ()))
     found: dict[tuple[int, int], Phrasing] = {}
     for other in kin:
-        for start, end, shift in _shared(form, other.grid.outline):
+        for start, end in _shared(form, other.grid.outline):
             first, stop = grid.line_at[start], grid.line_at[end - 1] + 1
             if not bound.isdisjoint(range(first, stop)) or not stanza_ends.isdisjoint(range(first + 1, stop)):
                 continue
             for way in _ways(other):
-                breaks, marks = (_moved(mask, shift) & span(start + 1, end) | 1 << end for mask in way)
+                breaks, marks = (mask & span(start + 1, end) | 1 << end for mask in way)
                 if marks & ~form.marks and (start, marks) not in found:
                     found[start, marks] = Phrasing(first, stop, tuple(_recut(template, start, breaks, marks)))
     return replace(template, phrasings=tuple(found.values()))
