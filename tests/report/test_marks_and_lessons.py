@@ -47,10 +47,10 @@ def test_a_line_of_the_wrong_length_is_marked_whole():
 
 def test_every_use_of_an_allusion_is_marked_and_so_is_the_users_own():
     uses = [{"name": "雪夜访戴", "form": "访戴"}, {"name": "自家典故", "form": "地炉"}]
-    poem = form(SOUND.replace("冻笔", "访戴").replace("篷压", "剡溪")) | {"allusions": uses}
+    poem = form(SOUND.replace("冻笔", "访戴").replace("篷压", "剡棹")) | {"allusions": uses}
     assert [span.text for span in spans(verse.marked(poem)) if "allusion" in span.marks] == [
         "访戴",
-        "剡溪",
+        "剡棹",
         "地炉",
     ]
 
