@@ -19,11 +19,14 @@ VARIABLE = "WORKERS_OWN_KEY"
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
+    import dask.config
     from distributed import Client, LocalCluster
 
     folder = tmp_path_factory.mktemp("workers")
     environment = {VARIABLE: KEY, "XDG_STATE_HOME": str(folder)}
     with (
+        # Dask's profiler calls sys._current_frames(), which can deadlock a worker on early Python 3.11.
+        dask.config.set({"distributed.worker.profile.enabled": False}),
         LocalCluster(
             n_workers=2,
             threads_per_worker=2,
@@ -52,6 +55,10 @@ def killing(client, at):
         return poet(request)
 
     return respond
+
+
+def test_no_worker_runs_the_profiler(client):
+    assert not any(client.run(lambda dask_worker: "profile" in dask_worker.periodic_callbacks).values())
 
 
 def test_the_cap_holds_over_workers_and_a_rerun_goes_on_from_it(client):
